@@ -1,0 +1,1 @@
+"""Verify people by palm and face, at a stated error rate."""

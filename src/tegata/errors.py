@@ -1,0 +1,28 @@
+"""The errors that Tegata raises on purpose. Their text is written for the person who reads it."""
+
+from typing import Self
+
+
+class TegataError(Exception):
+    """Something that the caller can put right. The message names the cause and the remedy."""
+
+
+class PhotoError(TegataError):
+    """One photo cannot be used. A run over a folder lists it as failed and goes on.
+
+    Attributes:
+        reason: The cause and the remedy, without the photo's name.
+        photo: The photo's path or another name for it, where one is known.
+    """
+
+    def __init__(self, reason: str, photo: str | None = None) -> None:
+        super().__init__(reason, photo)
+        self.reason = reason
+        self.photo = photo
+
+    def __str__(self) -> str:
+        return f"{self.photo}: {self.reason}" if self.photo else self.reason
+
+    def about(self, photo: str) -> Self:
+        """Return the same error with the photo named."""
+        return type(self)(self.reason, photo)
