@@ -1,0 +1,1 @@
+"""Synthetic hands, and a tour of Tegata that needs no photos."""

@@ -1,0 +1,102 @@
+"""The shape of a synthetic right hand, seen from the palm side.
+
+Lengths are in palm widths. The origin is the middle of the palm, x runs towards the thumb and y towards
+the wrist. Angles are in radians, clockwise from the direction of the middle finger.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from tegata.arrays import Floats
+
+JOINTS = (0.05, 0.38, 0.68)
+"""Where a finger folds, as fractions of its length."""
+
+
+@dataclass(frozen=True)
+class Digit:
+    """A finger or the thumb: a tapering rod from (x, y) with a round tip, bent by `curl` on its way."""
+
+    x: float
+    y: float
+    angle: float
+    length: float
+    radius: float
+    curl: float
+
+    def at(self, along: Floats, across: Floats) -> Floats:
+        """Return (n, 2) points, `along` from 0 (base) to 1 (tip) and `across` from -1 to 1 (the edges)."""
+        knuckles = np.interp(along, (0, 0.2, 0.38, 0.55, 0.7, 1), (1.04, 1, 0.98, 0.9, 0.87, 0.79))
+        tip = np.clip(1 - (1 - along) * self.length / self.radius, 0, 1)
+        sideways = across * self.radius * knuckles * np.sqrt(1 - tip**2) + self.curl * along**2
+        sin, cos = np.sin(self.angle), np.cos(self.angle)
+        ahead = along * self.length
+        return np.column_stack([self.x + ahead * sin + sideways * cos, self.y - ahead * cos + sideways * sin])
+
+    def outline(self) -> Floats:
+        """Return the (n, 2) corners of the digit's polygon, which starts inside the palm."""
+        along = 1 - 1.15 * np.linspace(1, 0, 40) ** 2
+        edge = np.ones_like(along)
+        return np.vstack([self.at(along, -edge), self.at(along, edge)[::-1]])
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """A hand: the (n, 2) control points around its palm and forearm, and its digits."""
+
+    palm: Floats
+    fingers: tuple[Digit, ...]
+    thumb: Digit
+
+    def spread(self, factors: Floats) -> Self:
+        """Return the hand with each digit's angle, from little finger to thumb, scaled by a factor."""
+        *fingers, thumb = (
+            replace(digit, angle=digit.angle * factor)
+            for digit, factor in zip((*self.fingers, self.thumb), factors, strict=True)
+        )
+        return replace(self, fingers=tuple(fingers), thumb=thumb)
+
+    def outlines(self) -> list[Floats]:
+        """Return polygons whose union is the hand."""
+        return [smooth_curve(self.palm), *(digit.outline() for digit in (*self.fingers, self.thumb))]
+
+
+_FINGERS = (
+    Digit(x=-0.405, y=-0.39, angle=-0.40, length=0.72, radius=0.098, curl=0.02),
+    Digit(x=-0.160, y=-0.51, angle=-0.16, length=0.88, radius=0.107, curl=0.01),
+    Digit(x=0.100, y=-0.56, angle=0.01, length=0.94, radius=0.112, curl=0.0),
+    Digit(x=0.365, y=-0.51, angle=0.20, length=0.86, radius=0.112, curl=-0.02),
+)
+_THUMB = Digit(x=0.52, y=0.19, angle=0.80, length=0.76, radius=0.135, curl=0.06)
+_FOREARM_AND_HEEL = ((-0.50, 6), (-0.38, 1.5), (-0.31, 0.82), (-0.34, 0.66), (-0.50, 0.36), (-0.53, -0.1))
+_KNUCKLES = ((-0.49, -0.38), (-0.40, -0.42), (-0.28, -0.47), (-0.03, -0.56), (0.24, -0.56), (0.47, -0.52))
+_THUMB_SIDE = ((0.47, -0.3), (0.50, -0.07), (0.66, -0.04), (0.74, 0.17), (0.56, 0.46), (0.36, 0.66))
+_FOREARM = ((0.32, 0.82), (0.39, 1.5), (0.50, 6))
+
+
+def random_anatomy(rng: np.random.Generator) -> Anatomy:
+    """Return an adult's hand, a little unlike the average one."""
+    palm = np.array([*_FOREARM_AND_HEEL, *_KNUCKLES, *_THUMB_SIDE, *_FOREARM])
+    length, girth = rng.uniform(0.93, 1.04), rng.uniform(0.94, 1.04)
+    *fingers, thumb = (
+        replace(
+            digit,
+            y=digit.y + rng.uniform(-0.012, 0.012),
+            length=digit.length * length * rng.uniform(0.97, 1.03),
+            radius=digit.radius * girth,
+            curl=digit.curl + rng.uniform(-0.015, 0.015),
+        )
+        for digit in (*_FINGERS, _THUMB)
+    )
+    return Anatomy(palm + rng.uniform(-0.015, 0.015, palm.shape), tuple(fingers), thumb)
+
+
+def smooth_curve(points: Floats) -> Floats:
+    """Round off an open path of (n, 2) points by Chaikin's corner cutting. Its ends stay."""
+    for _ in range(3):
+        steps = np.diff(points, axis=0)
+        cuts = np.stack([points[:-1] + steps / 4, points[1:] - steps / 4], axis=1)
+        points = np.vstack([points[:1], cuts.reshape(-1, 2), points[-1:]])
+    return points
