@@ -14,6 +14,8 @@ from tegata.arrays import Floats
 JOINTS = (0.05, 0.38, 0.68)
 """Where a finger folds, as fractions of its length."""
 
+_CLOSING = -0.3  # radians per palm width from the middle finger: fingers that touch lean towards it
+
 
 @dataclass(frozen=True)
 class Digit:
@@ -28,7 +30,7 @@ class Digit:
 
     def at(self, along: Floats, across: Floats) -> Floats:
         """Return (n, 2) points, `along` from 0 (base) to 1 (tip) and `across` from -1 to 1 (the edges)."""
-        knuckles = np.interp(along, (0, 0.2, 0.38, 0.55, 0.7, 1), (1.04, 1, 0.98, 0.9, 0.87, 0.79))
+        knuckles = np.interp(along, (-0.15, 0, 0.38, 0.55, 0.7, 1), (0.85, 1.04, 0.98, 0.9, 0.87, 0.79))
         tip = np.clip(1 - (1 - along) * self.length / self.radius, 0, 1)
         sideways = across * self.radius * knuckles * np.sqrt(1 - tip**2) + self.curl * along**2
         sin, cos = np.sin(self.angle), np.cos(self.angle)
@@ -50,12 +52,14 @@ class Anatomy:
     fingers: tuple[Digit, ...]
     thumb: Digit
 
-    def spread(self, factors: Floats) -> Self:
-        """Return the hand with each digit's angle, from little finger to thumb, scaled by a factor."""
-        *fingers, thumb = (
-            replace(digit, angle=digit.angle * factor)
-            for digit, factor in zip((*self.fingers, self.thumb), factors, strict=True)
-        )
+    def posed(self, spread: float, rng: np.random.Generator) -> Self:
+        """Return the hand with its fingers closed (`spread` 0) or open (1), each digit a little astray."""
+        fingers = []
+        for finger in self.fingers:
+            closed = _CLOSING * (finger.x - self.fingers[2].x)
+            opening = (finger.angle - closed) * spread * rng.uniform(0.88, 1.12)
+            fingers.append(replace(finger, angle=closed + opening))
+        thumb = replace(self.thumb, angle=self.thumb.angle * rng.uniform(0.9, 1.1))
         return replace(self, fingers=tuple(fingers), thumb=thumb)
 
     def outlines(self) -> list[Floats]:
@@ -94,9 +98,10 @@ def random_anatomy(rng: np.random.Generator) -> Anatomy:
 
 
 def smooth_curve(points: Floats) -> Floats:
-    """Round off an open path of (n, 2) points by Chaikin's corner cutting. Its ends stay."""
+    """Round off open paths of (..., n, 2) points by Chaikin's corner cutting. Their ends stay."""
+    weights = np.eye(points.shape[-2])
     for _ in range(3):
-        steps = np.diff(points, axis=0)
-        cuts = np.stack([points[:-1] + steps / 4, points[1:] - steps / 4], axis=1)
-        points = np.vstack([points[:1], cuts.reshape(-1, 2), points[-1:]])
-    return points
+        steps = np.diff(weights, axis=0)
+        cuts = np.stack([weights[:-1] + steps / 4, weights[1:] - steps / 4], axis=1)
+        weights = np.vstack([weights[0], *cuts, weights[-1]])
+    return weights @ points

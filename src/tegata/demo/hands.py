@@ -17,7 +17,7 @@ _BENDING = 0.005
 _EDGE_RADIUS = 0.12
 _REGION_WIDTH = 0.72
 _REGION_SIDE = 160  # pixels
-_ABSORPTION = (0.8, 1.1, 1.2)  # of red, green and blue: skin is redder in its shadows
+_ABSORPTION = (0.85, 1.05, 1.1)  # of red, green and blue: skin is redder in its shadows
 
 
 def draw_hand(
@@ -38,14 +38,14 @@ def draw_hand(
         shot: Which photo of that hand, from 0 up. Shots differ a little in pose, light and noise.
         angle: Degrees anticlockwise. At 0 the fingers point up.
         scale: The hand's size. Above 1, the frame may cut off fingers.
-        spread: How far apart the fingers are. At 0 they lie side by side.
+        spread: How far apart the fingers are. At 0 they are closed.
         left: Draw the mirror image of the person's right hand.
         background: An RGB colour, or an RGB image of the photo's size.
         size: The photo's width and height in pixels.
     """
     anatomy, skin = _person(person)
     rng = np.random.default_rng([person, shot, 1])
-    anatomy = anatomy.spread(np.append(spread * rng.uniform(0.85, 1.15, 4), rng.uniform(0.9, 1.1)))
+    anatomy = anatomy.posed(spread, rng)
     view = _View(
         shape=size[::-1],
         centre=_HAND_CENTRE + rng.uniform(-0.03, 0.03, 2),
@@ -96,7 +96,7 @@ class _View:
     mirrored: bool = False
 
     def to_pixels(self, points: Floats) -> Floats:
-        """Return where (n, 2) points of the hand appear in the photo."""
+        """Return where (..., 2) points of the hand appear in the photo."""
         sin, cos = np.sin(np.radians(self.angle)), np.cos(np.radians(self.angle))
         offsets = (points - self.centre) * (-self.zoom if self.mirrored else self.zoom, self.zoom)
         return np.asarray(offsets @ np.array([[cos, -sin], [sin, cos]]) + np.array(self.shape[::-1]) / 2)
@@ -131,8 +131,8 @@ def _joint_folds(anatomy: Anatomy, view: _View) -> Floats:
     across = np.linspace(-0.9, 0.9, 7)
     folds = [(finger, along) for finger in anatomy.fingers for along in (*JOINTS, JOINTS[1] + 0.035)]
     folds += [(anatomy.thumb, 0.55), (anatomy.thumb, 0.59)]
-    paths = [view.to_pixels(digit.at(along + 0.012 * across**2, across)) for digit, along in folds]
-    return blur(stroke(view.shape, paths), 0.006 * view.zoom) * (0.0019 * view.zoom)
+    paths = view.to_pixels(np.array([digit.at(along + 0.012 * across**2, across) for digit, along in folds]))
+    return blur(stroke(view.shape, paths), 0.006 * view.zoom) * (0.0015 * view.zoom)
 
 
 def _light(height: Floats, zoom: float, rng: np.random.Generator) -> Floats:
@@ -144,7 +144,7 @@ def _light(height: Floats, zoom: float, rng: np.random.Generator) -> Floats:
 
 
 def _sensor_noise(rng: np.random.Generator, shape: tuple[int, int]) -> Floats:
-    return 6 * (rng.random(shape, np.float32) - 0.5)
+    return 5 * (rng.random(shape, np.float32) - 0.5)
 
 
 def _quantise(image: Floats) -> Pixels:

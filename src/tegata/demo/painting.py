@@ -10,10 +10,10 @@ from tegata.arrays import Floats, Integers
 _FRACTION_BITS = 4
 
 
-def stroke(shape: Sequence[int], paths: Iterable[Floats]) -> Floats:
-    """Return thin lines of 1 on 0 along paths of (n, 2) points."""
+def stroke(shape: Sequence[int], paths: Floats) -> Floats:
+    """Return thin lines of 1 on 0 through (paths, n, 2) points."""
     ink = np.zeros(shape, np.uint8)
-    cv2.polylines(ink, [_fixed_point(path) for path in paths], False, 255, 1, cv2.LINE_AA, _FRACTION_BITS)
+    cv2.polylines(ink, list(_fixed_point(paths)), False, 255, 1, cv2.LINE_AA, _FRACTION_BITS)
     return ink / np.float32(255)
 
 

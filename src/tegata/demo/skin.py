@@ -3,7 +3,6 @@
 Its maps are squares centred on the palm. Lengths are in palm widths, on the axes of `anatomy`.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -17,11 +16,11 @@ RESOLUTION = 200
 """Pixels of a map to a palm width."""
 
 _SIDE = 2 * RESOLUTION
-_PALE, _DARK = np.array([236, 184, 162]), np.array([172, 118, 88])
+_PALE, _DARK = np.array([240, 194, 172]), np.array([164, 116, 86])
 _HEART_LINE = ((-0.53, -0.17), (-0.28, -0.19), (-0.03, -0.25), (0.14, -0.35), (0.24, -0.45))
 _HEAD_LINE = ((0.50, -0.24), (0.25, -0.17), (0.0, -0.08), (-0.18, 0.04), (-0.33, 0.17))
-_LIFE_LINE = ((0.50, -0.21), (0.26, -0.10), (0.08, 0.12), (0.02, 0.38), (0.08, 0.63))
-_FATE_LINE = ((-0.04, 0.58), (-0.07, 0.3), (-0.07, 0.05), (-0.04, -0.15), (0.0, -0.33))
+_LIFE_LINE = ((0.50, -0.21), (0.26, -0.10), (0.10, 0.12), (0.06, 0.38), (0.14, 0.62))
+_FATE_LINE = ((-0.06, 0.52), (-0.11, 0.3), (-0.11, 0.05), (-0.08, -0.15), (-0.04, -0.33))
 _THUMB_FOLD = ((0.51, -0.07), (0.50, 0.06), (0.54, 0.18), (0.60, 0.27), (0.66, 0.31))
 _WRIST_FOLD = ((-0.36, 0.72), (-0.18, 0.70), (0.0, 0.68), (0.18, 0.71), (0.36, 0.73))
 _MOUNDS = (  # x, y, radius along x, radius along y, height
@@ -52,21 +51,24 @@ class Skin:
 def random_skin(rng: np.random.Generator) -> Skin:
     """Return a palm with lines, wrinkles and blotches of its own."""
     tone = _PALE + (_DARK - _PALE) * rng.uniform() + rng.uniform(-4, 4, 3)
-    marks = (
-        0.30 * _creases(_principal_lines(rng), rng, softness=1.1)
-        + 0.19 * _creases(_wrinkles(rng, count=110, length=0.34), rng, softness=0.9)
-        + 0.11 * _creases(_wrinkles(rng, count=700, length=0.14), rng, softness=0.6)
+    lines = (
+        0.17 * _creases(_principal_lines(rng), rng, softness=1.1)
+        + 0.065 * _creases(_wrinkles(rng, count=90, length=0.36), rng, softness=1.0)
+        + 0.036 * _creases(_wrinkles(rng, count=900, length=0.15), rng, softness=0.7)
     )
-    for grain, strength in ((2, 0.014), (4, 0.014), (9, 0.012), (24, 0.010)):
-        marks += strength * smooth_noise(rng, (_SIDE, _SIDE), grain)
-    return Skin(tone, marks, _relief(rng))
+    blotches = sum(0.009 * smooth_noise(rng, lines.shape, grain) for grain in (2, 4, 8, 24))
+    axis = np.linspace(-1, 1, _SIDE, dtype=np.float32)
+    fading = np.clip((0.95 - np.hypot(axis, axis[:, None] - 0.08)) / 0.4, 0, 1)
+    return Skin(tone, (lines + blotches) * fading, _relief(rng) * fading)
 
 
-def _principal_lines(rng: np.random.Generator) -> list[Floats]:
+def _principal_lines(rng: np.random.Generator) -> Floats:
+    """Return (6, 5, 2) control points of the deep lines."""
     lines = np.array([_HEART_LINE, _HEAD_LINE, _LIFE_LINE, _FATE_LINE])
     lines += rng.uniform(-0.05, 0.05, (4, 1, 2)) + rng.uniform(-0.035, 0.035, lines.shape)
     heart, head, life, fate = lines
-    return [heart, head, life, fate[rng.integers(3) :], np.array(_THUMB_FOLD), np.array(_WRIST_FOLD)]
+    fate = fate[0] + (fate - fate[0]) * rng.uniform(0.3, 0.9)
+    return np.array([heart, head, life, fate, _THUMB_FOLD, _WRIST_FOLD])
 
 
 def _wrinkles(rng: np.random.Generator, count: int, length: float) -> Floats:
@@ -79,9 +81,9 @@ def _wrinkles(rng: np.random.Generator, count: int, length: float) -> Floats:
     return np.stack([centres - reach, centres + bow, centres + reach], axis=1)
 
 
-def _creases(paths: Iterable[Floats], rng: np.random.Generator, softness: float) -> Floats:
-    """Return a map of the paths as soft furrows, whose depth varies along them around 1."""
-    ink = stroke((_SIDE, _SIDE), [(smooth_curve(path) + 1) * RESOLUTION for path in paths])
+def _creases(paths: Floats, rng: np.random.Generator, softness: float) -> Floats:
+    """Return a map of (paths, n, 2) points as soft furrows, whose depth varies along them around 1."""
+    ink = stroke((_SIDE, _SIDE), (smooth_curve(paths) + 1) * RESOLUTION)
     depth = np.maximum(0.8 + 0.3 * smooth_noise(rng, ink.shape, grain=14), 0.1)
     return blur(ink * depth, softness) * (1 + softness) + blur(ink, 3 * softness)
 
