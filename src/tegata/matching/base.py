@@ -1,7 +1,11 @@
 """What every matcher offers, so that comparison, evaluation and the gallery need not know which they hold."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Pixels
 
@@ -28,6 +32,10 @@ class Matcher(Protocol):
         """The matcher's key in `MATCHERS`."""
 
     @property
+    def variant(self) -> str:
+        """The name with the options that change the scores: what a calibration is filed under."""
+
+    @property
     def score_names(self) -> tuple[str, ...]:
         """The scores on offer, the most accurate first."""
 
@@ -43,3 +51,14 @@ class Matcher(Protocol):
 
     def score(self, probes: Sequence[Any], references: Any, names: Sequence[str]) -> Floats:
         """Return float32 scores of shape (names, probes, columns), the same in whatever batch."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The references of a matcher that learns nothing: its templates, which are records of one size."""
+
+    templates: NDArray[np.void]
+    labels: Sequence[str]
+
+    def __getitem__(self, columns: slice) -> "Stack":
+        return Stack(self.templates[columns], self.labels[columns])

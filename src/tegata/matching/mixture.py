@@ -1,0 +1,129 @@
+"""A mixture of diagonal Gaussians over displacements, fitted by expectation maximisation (EM)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tegata.arrays import Floats, Integers
+from tegata.matching.compiling import inlined, kernel
+from tegata.matching.correspondences import DX, DY
+
+COMPONENTS = 5
+"""As in the paper. Fewer points than this have no mixture."""
+
+ROUNDS = 12
+"""Of EM. More do not lower the error rates."""
+
+VARIANCE_FLOOR = 2.0
+"""Square pixels added to every variance, so that a component cannot collapse on repeated points."""
+
+_STRETCH = 16  # points are padded to a multiple of this, so that loops over them have no remainder
+_ONE, _HALF = np.float32(1), np.float32(0.5)
+
+
+class Mixture(NamedTuple):
+    """Weights (components,), means (components, 2) and variances (components, 2)."""
+
+    weights: Floats
+    means: Floats
+    variances: Floats
+
+
+def fit_mixture(displacements: Floats) -> Mixture | None:
+    """Fit the mixture to (points, 2) displacements. There is none for fewer points than components."""
+    if len(displacements) < COMPONENTS:
+        return None
+    return _fit(*np.ascontiguousarray(displacements.T, np.float32))
+
+
+@kernel
+def heaviest_heights(points: Floats, sizes: Integers) -> Floats:
+    """Give the height of the heaviest Gaussian for each pair of a `Batch`, or 0 where there is no mixture."""
+    heights = np.zeros(len(points), np.float32)
+    for pair, size in enumerate(sizes):
+        if size >= COMPONENTS:
+            weights, _, variances = _fit(points[pair, DX, :size], points[pair, DY, :size])
+            heaviest = weights.argmax()
+            heights[pair] = 1 / (2 * np.pi * np.sqrt(variances[heaviest, 0] * variances[heaviest, 1]))
+    return heights
+
+
+@kernel
+def seed_mixture(x: Floats, y: Floats) -> Mixture:
+    """Start as VLFeat does: k-means++ means, equal weights and the overall variance.
+
+    The draws of k-means++ come from a fixed low-discrepancy sequence, so a fit has one result.
+    """
+    weights = np.empty(COMPONENTS, np.float32)
+    means, variances = np.empty((COMPONENTS, 2), np.float32), np.empty((COMPONENTS, 2), np.float32)
+    distances = np.empty(len(x), np.float32)
+    chosen, spread = len(x) // 2, (x.var(), y.var())
+    for component in range(COMPONENTS):
+        weights[component] = 1 / COMPONENTS
+        means[component] = x[chosen], y[chosen]
+        variances[component] = spread[0] + VARIANCE_FLOOR, spread[1] + VARIANCE_FLOOR
+        for point in range(len(x)):
+            distance = (x[point] - x[chosen]) ** 2 + (y[point] - y[chosen]) ** 2
+            distances[point] = min(distance, distances[point]) if component else distance
+        draw, chosen = distances.sum() * ((0.5 + 0.618034 * component) % 1), 0
+        while draw > distances[chosen] and chosen < len(x) - 1:
+            draw, chosen = draw - distances[chosen], chosen + 1
+    return Mixture(weights, means, variances)
+
+
+@kernel
+def _fit(x: Floats, y: Floats) -> Mixture:
+    mixture = seed_mixture(x, y)
+    padded = np.zeros((3, (len(x) + _STRETCH - 1) // _STRETCH * _STRETCH), np.float32)
+    for point in range(len(x)):
+        padded[0, point], padded[1, point], padded[2, point] = x[point], y[point], 1
+    shares = np.empty((COMPONENTS + 1, padded.shape[1]), np.float32)
+    for _ in range(ROUNDS):
+        _expect(padded, mixture, shares)
+        _maximise(padded, shares, len(x), mixture)
+    return mixture
+
+
+@inlined
+def _expect(points: Floats, mixture: Mixture, shares: Floats) -> None:
+    """Write each component's weighted density at each point, and in the last row what normalises them."""
+    for point in range(points.shape[1]):
+        shares[COMPONENTS, point] = 0
+    for component in range(COMPONENTS):
+        mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
+        over_x, over_y = _HALF / mixture.variances[component, 0], _HALF / mixture.variances[component, 1]
+        height = mixture.weights[component] * np.sqrt(over_x * over_y)
+        for point in range(points.shape[1]):
+            x, y = points[0, point] - mean_x, points[1, point] - mean_y
+            shares[component, point] = height * _decay(x * x * over_x + y * y * over_y)
+            shares[COMPONENTS, point] += shares[component, point]
+    for point in range(points.shape[1]):
+        shares[COMPONENTS, point] = points[2, point] / shares[COMPONENTS, point]
+
+
+@inlined
+def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> None:
+    for component in range(COMPONENTS):
+        mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
+        total = np.float32(1e-9)
+        sum_x = sum_y = sum_xx = sum_yy = np.float32(0)
+        for point in range(points.shape[1]):
+            share = shares[component, point] * shares[COMPONENTS, point]
+            x, y = points[0, point] - mean_x, points[1, point] - mean_y
+            total, sum_x, sum_y = total + share, sum_x + share * x, sum_y + share * y
+            sum_xx, sum_yy = sum_xx + share * x * x, sum_yy + share * y * y
+        move_x, move_y = sum_x / total, sum_y / total
+        mixture.weights[component] = total / count
+        mixture.means[component, 0], mixture.means[component, 1] = mean_x + move_x, mean_y + move_y
+        mixture.variances[component, 0] = sum_xx / total - move_x * move_x + VARIANCE_FLOOR
+        mixture.variances[component, 1] = sum_yy / total - move_y * move_y + VARIANCE_FLOOR
+
+
+@inlined
+def _decay(exponent: np.float32) -> np.float32:
+    """exp(-exponent), as a short series squared six times: unlike the library's, this one vectorises."""
+    t = min(exponent, np.float32(40)) * np.float32(-1 / 64)
+    value = _ONE + t * (_ONE + t * (_HALF + t * (np.float32(1 / 6) + t * np.float32(1 / 24))))
+    for _ in range(6):
+        value *= value
+    return value

@@ -1,0 +1,51 @@
+"""Dense correspondences by phase-only correlation (Takita et al. 2004), as matrix products."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.arrays import Pixels
+from tegata.matching.correspondences import Batch
+from tegata.matching.poc.layout import FINE_MARGIN, make_layout
+from tegata.matching.poc.parameters import POC
+from tegata.matching.poc.search import refine_points, search_widely
+from tegata.matching.poc.spectra import describe
+from tegata.matching.poc.texture import extract_texture
+from tegata.matching.pointwise import PointwiseMatcher, Template
+from tegata.matching.products import as_pairs
+
+_POINTS = POC.grid**2
+TEMPLATE = np.dtype(
+    [
+        ("coarse_texture", np.int8, (POC.coarse.side + 2 * POC.overhang,) * 2),
+        ("fine_texture", np.int8, (POC.fine.side + 2 * FINE_MARGIN,) * 2),
+        ("coarse_spectra", np.int8, (_POINTS, 2 * POC.coarse.frequencies)),
+        ("fine_spectra", np.int8, (_POINTS, 2 * POC.fine.frequencies)),
+    ]
+)
+"""A probe needs the textures, and a reference the spectra of its grid."""
+
+
+class PocMatcher(PointwiseMatcher):
+    """Looks for a grid of the reference's points in the probe, coarse to fine."""
+
+    name = "poc"
+
+    def template(self, region: Pixels) -> Template:
+        layout = make_layout()
+        coarse = np.pad(extract_texture(region, POC.coarse), POC.overhang)
+        fine = np.pad(extract_texture(region, POC.fine), FINE_MARGIN)
+        coarse_spectra = describe(coarse.astype(np.int16), layout.coarse_corners, layout.coarse_basis)
+        fine_spectra = describe(fine.astype(np.int16), layout.fine_corners, layout.fine_basis)
+        return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
+
+    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+        layout = make_layout()
+        coarse_spectra = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
+        fine_spectra = references["fine_spectra"].copy()
+        for probe in probes:
+            coarse = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), layout)
+            texture = probe["fine_texture"].astype(np.int16)
+            points = refine_points(coarse, fine_spectra, texture, layout, POC.match_peak)
+            yield Batch(points, np.full(len(points), _POINTS), np.full(len(points), _POINTS), _POINTS)

@@ -1,0 +1,54 @@
+"""Where the blocks lie at each level, and the tables that follow from the parameters."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tegata.arrays import Floats, Integers
+from tegata.matching.poc.parameters import POC
+from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_lags
+
+FINE_MARGIN = 2
+"""Blank pixels round the fine texture, so that every block that the search can pick lies inside."""
+
+
+class Layout(NamedTuple):
+    """
+    Attributes:
+        centres: (points, 2) the reference points as (x, y), in fractions of the region's side.
+        coarse_corners: (points, 2) the top left of their blocks in the padded coarse texture.
+        fine_corners: The same in the padded fine texture.
+        places: (places, 2) the top left of every block of the padded coarse texture.
+        in_reach: (points, places) where each point is looked for.
+    """
+
+    centres: Floats
+    coarse_corners: Integers
+    fine_corners: Integers
+    places: Integers
+    in_reach: Integers
+    coarse_basis: Basis
+    fine_basis: Basis
+    lags: Lags
+
+
+@cache
+def make_layout() -> Layout:
+    last = POC.coarse.side + 2 * POC.overhang - POC.coarse.block
+    corners, places = _square(np.rint(np.linspace(0, last, POC.grid))), _square(np.arange(last + 1))
+    centres = corners - POC.overhang + POC.coarse.block // 2
+    return Layout(
+        centres=(centres / POC.coarse.side).astype(np.float32),
+        coarse_corners=corners,
+        fine_corners=2 * centres - POC.fine.block // 2 + FINE_MARGIN,
+        places=places,
+        in_reach=((places - corners[:, None]) ** 2).sum(axis=2) <= POC.reach**2,
+        coarse_basis=make_basis(POC.coarse),
+        fine_basis=make_basis(POC.fine),
+        lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
+    )
+
+
+def _square(steps: Floats | Integers) -> Integers:
+    return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2).astype(np.intp)

@@ -1,0 +1,50 @@
+"""The constants of phase-only correlation (POC), set on the tuning sets."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Level:
+    """One size at which regions are compared.
+
+    Attributes:
+        side: Pixels. The region is scaled to this square, whatever its shape.
+        block: Pixels. The side of the blocks whose spectra are compared.
+        frequencies: How many of a block's lowest frequencies are kept. Noise and blur rule the others.
+        shading: Pixels. What a Gaussian blur of this sigma leaves is lighting, and is removed.
+        contrast: Pixels. The sigma of the neighbourhood within which contrast is made even.
+    """
+
+    side: int
+    block: int
+    frequencies: int
+    shading: float
+    contrast: float
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """
+    Attributes:
+        coarse: The level that is searched widely. Its small blocks survive a turn or a change of scale.
+        fine: The level that locates each point closely and judges it. Twice the size of `coarse`.
+        grid: Reference points along each side.
+        overhang: Coarse pixels that a block may reach beyond the region, where its window is faint.
+        reach: Coarse pixels. The radius of the search: a fifth of the region, and a little for a turn.
+        lag_reach: Fine pixels. How far a peak may lie from the guess that the coarse level gave.
+        lag_step: Fine pixels between the lags at which the POC function is taken.
+        match_peak: The height of peak from which a grid point counts as a match. One impostor point in
+            twenty has it.
+    """
+
+    coarse: Level = Level(side=48, block=12, frequencies=32, shading=1.5, contrast=2.0)
+    fine: Level = Level(side=96, block=16, frequencies=48, shading=2.0, contrast=2.5)
+    grid: int = 8
+    overhang: int = 3
+    reach: int = 11
+    lag_reach: float = 1.45
+    lag_step: float = 1 / 3
+    match_peak: float = 0.57
+
+
+POC = Parameters()

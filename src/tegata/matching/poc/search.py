@@ -1,0 +1,82 @@
+"""The coarse-to-fine search for a reference's grid points in a probe."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.arrays import Floats
+from tegata.matching.compiling import kernel
+from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, X, Y
+from tegata.matching.poc.layout import Layout
+from tegata.matching.poc.parameters import POC
+from tegata.matching.poc.spectra import UNIT, describe, find_peaks
+from tegata.matching.products import find_nearest, index_of, lay_out, similarity_of
+
+_FINE_PIXEL = SIDE / POC.fine.side
+
+
+@kernel
+def search_widely(references: NDArray[np.int32], texture: NDArray[np.int16], layout: Layout) -> Floats:
+    """Look for every reference's coarse blocks at every place within reach.
+
+    The probe's spectra are taken once, so the search is one matrix product for each grid point.
+
+    Args:
+        references: (points, references, frequencies) coarse spectra, as pairs.
+        texture: The probe's padded coarse texture.
+
+    Returns:
+        (references, 3, points): each peak's height, and its displacement in coarse pixels.
+    """
+    spectra = describe(texture, layout.places, layout.coarse_basis).view(np.int32)
+    no_offsets = np.zeros(len(spectra), np.int32)
+    found = np.empty(references.shape[:2], np.int32)
+    for point in range(len(references)):
+        near = np.flatnonzero(layout.in_reach[point])
+        for reference, best in enumerate(
+            find_nearest(references[point], lay_out(spectra, near, no_offsets))[:, 0]
+        ):
+            found[point, reference] = best - index_of(best) + near[index_of(best)]
+    peaks = np.empty((references.shape[1], 3, len(references)), np.float32)
+    for reference in range(len(peaks)):
+        for point in range(len(references)):
+            best = found[point, reference]
+            peaks[reference, 0, point] = similarity_of(best) / UNIT**2
+            for axis in range(2):
+                peaks[reference, 1 + axis, point] = (
+                    layout.places[index_of(best), axis] - layout.coarse_corners[point, axis]
+                )
+    return peaks
+
+
+@kernel
+def refine_points(
+    coarse: Floats,
+    references: NDArray[np.int8],
+    texture: NDArray[np.int16],
+    layout: Layout,
+    match_peak: float,
+) -> Floats:
+    """Locate each point on its own, to a fraction of a pixel, round where the coarse level put it.
+
+    Args:
+        coarse: From `search_widely`.
+        references: (references, points, 2 * frequencies) fine spectra.
+        texture: The probe's padded fine texture.
+
+    Returns:
+        The `points` of a `Batch`.
+    """
+    points = np.empty((len(coarse), 5, len(layout.centres)), np.float32)
+    corners = np.empty_like(layout.fine_corners)
+    for reference, guesses in enumerate(coarse):
+        for point in range(len(corners)):
+            for axis in range(2):
+                corners[point, axis] = layout.fine_corners[point, axis] + 2 * int(guesses[1 + axis, point])
+        peaks = find_peaks(references[reference], describe(texture, corners, layout.fine_basis), layout.lags)
+        for point in range(len(corners)):
+            points[reference, X, point] = layout.centres[point, 0] * SIDE - 0.5
+            points[reference, Y, point] = layout.centres[point, 1] * SIDE - 0.5
+            points[reference, DX, point] = (2 * guesses[1, point] + peaks[1, point]) * _FINE_PIXEL
+            points[reference, DY, point] = (2 * guesses[2, point] + peaks[2, point]) * _FINE_PIXEL
+            points[reference, MATCHED, point] = peaks[0, point] >= match_peak
+    return points

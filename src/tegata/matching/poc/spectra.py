@@ -1,0 +1,123 @@
+"""The spectra of blocks, and their phase-only correlation, both as integer matrix products.
+
+A block's spectrum is its product with a windowed Fourier basis. The POC function of two blocks at some
+lags is the product of their cross spectrum with the Fourier basis of those lags, and at lag zero it is
+simply the dot product of the two spectra.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.arrays import Floats, Integers
+from tegata.matching.compiling import inlined, kernel
+from tegata.matching.poc.parameters import Level
+from tegata.matching.products import Candidates, find_nearest, index_of, lay_out_all, multiply, similarity_of
+
+UNIT = 256
+"""The length of a spectrum. Its elements fit int8."""
+
+_WAVE = 127  # the amplitude of the bases
+_CROSS_SHIFT = 5  # bits dropped from a cross spectrum, to keep its products in range
+
+
+class Basis(NamedTuple):
+    """The windowed waves that give the spectrum of a block: real parts, then imaginary parts."""
+
+    block: int
+    frequencies: int
+    waves: Candidates
+
+
+class Lags(NamedTuple):
+    """The (lags, 2) offsets at which a POC function is taken, and the waves that take it."""
+
+    offsets: Floats
+    waves: Candidates
+
+
+def lowest_frequencies(level: Level) -> Floats:
+    """Give (frequencies, 2) in radians a pixel, from one half of the plane, as the other mirrors it."""
+    half = level.block // 2
+    cycles = [(u, v) for u in range(half) for v in range(1 - half, half) if (u, v) > (0, 0)]
+    cycles.sort(key=lambda each: each[0] ** 2 + each[1] ** 2)
+    return 2 * np.pi / level.block * np.array(cycles[: level.frequencies])
+
+
+def make_basis(level: Level) -> Basis:
+    steps = np.arange(level.block) - (level.block - 1) / 2
+    pixels = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    window = np.cos(np.pi * pixels / level.block).prod(axis=1)
+    waves = _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
+    return Basis(level.block, level.frequencies, lay_out_all(np.rint(np.vstack([waves.real, waves.imag]))))
+
+
+def make_lags(level: Level, reach: float, step: float) -> Lags:
+    steps = np.arange(-(reach // step), reach // step + 1) * step
+    offsets = np.array([(x, y) for y in steps for x in steps if np.hypot(x, y) <= reach], np.float32)
+    waves = _WAVE * np.exp(1j * offsets @ lowest_frequencies(level).T)
+    return Lags(offsets, lay_out_all(np.rint(np.hstack([waves.real, waves.imag]))))
+
+
+@kernel
+def describe(texture: NDArray[np.int16], corners: Integers, basis: Basis) -> NDArray[np.int16]:
+    """Give the (blocks, 2 * frequencies) spectra of the blocks with the top left (x, y) `corners`.
+
+    Each frequency is divided by the root of its magnitude: phase alone would weigh noise like signal.
+    """
+    words = basis.block // 2
+    blocks = np.empty((len(corners), basis.block * words), np.int32)
+    # Blocks are copied two pixels at a time, from whichever of two views starts at the right pixel.
+    flat = texture.reshape(-1)
+    views = flat.view(np.int32), flat[1:-1].view(np.int32)
+    for block in range(len(corners)):
+        start = corners[block, 1] * texture.shape[1] + corners[block, 0]
+        source = views[start % 2]
+        for row in range(basis.block):
+            for word in range(words):
+                at = start // 2 + row * (texture.shape[1] // 2) + word
+                blocks[block, np.uintp(row * words + word)] = source[np.uintp(at)]
+    return _whiten(multiply(blocks, basis.waves), np.uintp(basis.frequencies))
+
+
+@inlined
+def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp) -> NDArray[np.int16]:
+    spectra = np.empty((len(transforms), 2 * np.intp(frequencies)), np.int16)
+    gains = np.empty(frequencies, np.float32)
+    for block in range(len(transforms)):
+        energy = np.float32(0)
+        for k in range(frequencies):
+            real, imaginary = np.float32(transforms[block, k]), np.float32(transforms[block, frequencies + k])
+            magnitude = np.sqrt(real * real + imaginary * imaginary + np.float32(1))
+            gains[k] = np.float32(1) / np.sqrt(magnitude)
+            energy += magnitude
+        scale = np.float32(UNIT) / np.sqrt(energy)
+        for k in range(frequencies):
+            for part in (k, frequencies + k):
+                value = np.rint(np.float32(transforms[block, part]) * gains[k] * scale)
+                spectra[block, part] = np.int32(min(max(value, np.float32(-127)), np.float32(127)))
+    return spectra
+
+
+@kernel
+def find_peaks(references: NDArray[np.int8], probes: NDArray[np.int16], lags: Lags) -> Floats:
+    """Find the peak of the POC function of each pair of spectra.
+
+    Returns:
+        (3, blocks): the height, at most 1, and the x and y at which the probe shows the reference's block.
+    """
+    frequencies = np.uintp(probes.shape[1] // 2)
+    cross = np.empty(probes.shape, np.int16)
+    for block in range(len(probes)):
+        for k in range(frequencies):
+            a, b = references[block, k], references[block, frequencies + k]
+            c, d = probes[block, k], probes[block, frequencies + k]
+            cross[block, k] = np.int16(a * c + b * d) >> _CROSS_SHIFT
+            cross[block, frequencies + k] = np.int16(b * c - a * d) >> _CROSS_SHIFT
+    found = find_nearest(cross.view(np.int32), lags.waves)
+    peaks = np.empty((3, len(probes)), np.float32)
+    for block, best in enumerate(found[:, 0]):
+        peaks[0, block] = similarity_of(best) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
+        peaks[1, block], peaks[2, block] = lags.offsets[index_of(best), 0], lags.offsets[index_of(best), 1]
+    return peaks

@@ -1,0 +1,79 @@
+"""What the matchers of the palm paper share: correspondences in, the paper's scores out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.arrays import Floats, Pixels
+from tegata.matching.base import Stack
+from tegata.matching.calibration import find_fusion
+from tegata.matching.correspondences import Batch, Correspondences
+from tegata.matching.ransac import remove_outliers
+from tegata.matching.scores import concentration, count, count_sum
+
+PAPER_SCORES = ("fused", "count", "count-sum", "concentration")
+
+Template: TypeAlias = NDArray[np.void]
+"""One record, as an array of no dimensions."""
+
+_COLUMNS_AT_ONCE = 2048  # bounds the memory of a call, and keeps its references in the cache
+
+
+@dataclass(frozen=True)
+class PointwiseMatcher(ABC):
+    """A matcher that finds corresponding points.
+
+    Attributes:
+        ransac: Whether outliers are removed before the correspondences are scored.
+    """
+
+    ransac: bool = False
+
+    name: ClassVar[str]
+    score_names: ClassVar[tuple[str, ...]] = PAPER_SCORES
+    learns: ClassVar[bool] = False
+
+    @property
+    def variant(self) -> str:
+        return self.name + "+ransac" * self.ransac
+
+    @abstractmethod
+    def template(self, region: Pixels) -> Template:
+        """Derive a template from a grey region of any size."""
+
+    @abstractmethod
+    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+        """Find the points of all references in each probe in turn."""
+
+    def references(self, templates: Sequence[Template], labels: Sequence[str]) -> Stack:
+        return Stack(np.array(templates), tuple(labels))
+
+    def correspond(self, reference: Template, probe: Template) -> Correspondences:
+        """Find the corresponding points of two templates."""
+        return next(self._batches([probe], reference[None])).pair(0)
+
+    def score(self, probes: Sequence[Template], references: Stack, names: Sequence[str]) -> Floats:
+        scores = np.empty((len(names), len(probes), len(references.labels)), np.float32)
+        for start in range(0, len(references.labels), _COLUMNS_AT_ONCE):
+            columns = slice(start, start + _COLUMNS_AT_ONCE)
+            for row, batch in enumerate(self._batches(probes, references.templates[columns])):
+                scores[:, row, columns] = self._score_batch(batch, names)
+        return scores
+
+    def _batches(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+        for batch in self._locate(probes, references):
+            if self.ransac:
+                remove_outliers(batch.points, batch.sizes)
+            yield batch
+
+    def _score_batch(self, batch: Batch, names: Sequence[str]) -> list[Floats]:
+        scores = {"count": count(batch), "count-sum": count_sum(batch)}
+        if "concentration" in names or "fused" in names:
+            scores["concentration"] = concentration(batch)
+        if "fused" in names:
+            scores["fused"] = find_fusion(self.variant)(scores["count"], scores["concentration"])
+        return [scores[name] for name in names]

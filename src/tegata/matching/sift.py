@@ -1,0 +1,126 @@
+"""Sparse correspondences by SIFT (Lowe 2004), matched as the paper's script does with VLFeat."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.arrays import Floats, Integers, Pixels
+from tegata.errors import PhotoError
+from tegata.matching.compiling import kernel
+from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
+from tegata.matching.pointwise import PointwiseMatcher, Template
+from tegata.matching.products import Candidates, as_pairs, find_nearest, index_of, lay_out_all, similarity_of
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """
+    Attributes:
+        contrast: OpenCV's form of the paper's PeakThresh of 1.
+        edge: The paper's edge threshold.
+        ratio: The paper's test: the runner-up's squared distance is more than this times the best one's.
+        keypoints: How many of the strongest are kept. The time of a pair grows with the square of it.
+        fewest: A region with fewer keypoints is refused, as its count would mean nothing.
+        shading: Pixels. What a Gaussian blur of this sigma leaves is lighting, and is removed.
+        smoothing: Pixels. Without this blur, OpenCV's doubled first octave finds keypoints in the noise.
+    """
+
+    contrast: float = 3 / 255
+    edge: float = 10
+    ratio: float = 1.3
+    keypoints: int = 160
+    fewest: int = 16
+    shading: float = 8
+    smoothing: float = 1
+
+
+SIFT = Parameters()
+
+TEMPLATE = np.dtype(
+    [
+        ("size", "<i8"),
+        ("points", "<f4", (SIFT.keypoints, 2)),
+        ("descriptors", np.uint8, (SIFT.keypoints, 128)),
+    ]
+)
+
+
+class SiftMatcher(PointwiseMatcher):
+    """Gives each keypoint of the reference its nearest in the probe, if no other is nearly as near."""
+
+    name = "sift"
+
+    def template(self, region: Pixels) -> Template:
+        image = _enhance(region)
+        sift = cv2.SIFT.create(contrastThreshold=SIFT.contrast, edgeThreshold=SIFT.edge)
+        found = sorted(sift.detect(image), key=lambda each: (-each.response, each.pt, each.angle))
+        if len(found) < SIFT.fewest:
+            raise PhotoError("the region shows too little texture; take a sharper, well-lit photo")
+        keypoints, descriptors = sift.compute(image, found[: SIFT.keypoints])
+        template = np.zeros((), TEMPLATE)
+        template["size"] = len(keypoints)
+        template["points"][: len(keypoints)] = [each.pt for each in keypoints]
+        template["descriptors"][: len(keypoints)] = descriptors
+        return template
+
+    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+        sizes, positions = references["size"].copy(), references["points"].copy()
+        descriptors = as_pairs(references["descriptors"])
+        lengths = _squared_lengths(descriptors.view(np.int16))
+        for probe in probes:
+            # |a - b|^2 = |a|^2 - 2 (a.b - |b|^2 / 2), so the nearest has the highest product plus offset.
+            own = probe["descriptors"][: probe["size"]]
+            candidates = lay_out_all(own, -(_squared_lengths(own.astype(np.int16)[None])[0] // 2))
+            points, matches = _match(
+                descriptors, lengths, positions, sizes, candidates, probe["points"].copy(), SIFT.ratio
+            )
+            yield Batch(points, matches, sizes, len(own))
+
+
+def _enhance(region: Pixels) -> Pixels:
+    """Scale a region to `SIDE`, remove its lighting and stretch its contrast."""
+    image = np.log(cv2.resize(region, (SIDE, SIDE), interpolation=cv2.INTER_AREA) + np.float32(8))
+    detail = cv2.GaussianBlur(image, (0, 0), SIFT.smoothing) - cv2.GaussianBlur(image, (0, 0), SIFT.shading)
+    contrast = np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), SIFT.shading)) + 0.002
+    return np.clip(128 + 40 * detail / contrast, 0, 255).astype(np.uint8)
+
+
+def _squared_lengths(descriptors: NDArray[np.int16]) -> NDArray[np.int32]:
+    return np.einsum("ijk,ijk->ij", descriptors, descriptors, dtype=np.int32)
+
+
+@kernel
+def _match(
+    descriptors: NDArray[np.int32],
+    lengths: NDArray[np.int32],
+    positions: Floats,
+    sizes: Integers,
+    probe: Candidates,
+    probe_positions: Floats,
+    ratio: float,
+) -> tuple[Floats, Integers]:
+    """Give the `points` and `sizes` of a `Batch`."""
+    points = np.zeros((len(sizes), 5, positions.shape[1]), np.float32)
+    matches = np.zeros(len(sizes), np.intp)
+    for reference, size in enumerate(sizes):
+        found = find_nearest(descriptors[reference, :size], probe)
+        for keypoint in range(size):
+            best = lengths[reference, keypoint] - 2 * similarity_of(found[keypoint, 0])
+            runner_up = lengths[reference, keypoint] - 2 * similarity_of(found[keypoint, 1])
+            if ratio * best < runner_up:
+                column, partner = matches[reference], index_of(found[keypoint, 0])
+                x, y = positions[reference, keypoint, 0], positions[reference, keypoint, 1]
+                points[reference, X, column], points[reference, DX, column] = (
+                    x,
+                    probe_positions[partner, 0] - x,
+                )
+                points[reference, Y, column], points[reference, DY, column] = (
+                    y,
+                    probe_positions[partner, 1] - y,
+                )
+                points[reference, MATCHED, column] = 1
+                matches[reference] += 1
+    return points, matches
