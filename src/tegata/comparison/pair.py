@@ -1,0 +1,110 @@
+"""Decide whether two photos show the same person."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+from tegata.comparison.decision import Decision
+from tegata.errors import PhotoError, TegataError
+from tegata.files import PathLike
+from tegata.images import Photo, write_image
+from tegata.matching import choose_scores, create_matcher
+from tegata.matching.base import Matcher
+from tegata.matching.correspondences import Correspondences
+from tegata.matching.thresholds import DEFAULT_FMR, require_threshold
+from tegata.regions import Region, extract_region
+
+
+@runtime_checkable
+class _Explainable(Protocol):
+    def correspond(self, reference: Any, probe: Any) -> Correspondences: ...
+
+
+def compare(
+    reference: Photo,
+    probe: Photo,
+    *,
+    fmr: float = DEFAULT_FMR,
+    modality: str = "palm",
+    cropped: bool = False,
+    matcher: str = "poc",
+    score: str | None = None,
+    ransac: bool = False,
+    explain: PathLike | None = None,
+) -> Decision:
+    """Decide whether two photos show the same person. It may be called from many threads at once.
+
+    Args:
+        reference: The photo that is trusted: a path, bytes, a Pillow image, or a grey or RGB array.
+        probe: The photo in question. Swapping the two may change the score a little.
+        fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
+        modality: What the photos show.
+        cropped: The photos are regions already.
+        matcher: How corresponding points are found: "poc" or "sift".
+        score: Which of the matcher's scores decides. The default is its most accurate.
+        ransac: Drop the correspondences that fit no common deformation before scoring.
+        explain: Where to write a PNG or JPEG picture of the regions, correspondences and displacements.
+
+    Raises:
+        PhotoError: A photo cannot be read or shows no usable region.
+        TegataError: No threshold is calibrated for these options, or the picture cannot be written.
+
+    Example:
+        >>> from tegata.demo.hands import draw_hand
+        >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
+        True
+    """
+    engine = create_matcher(matcher, ransac=ransac)
+    if engine.learns:
+        raise TegataError(
+            f"The {engine.name} matcher learns from several people, so it cannot decide on two photos. "
+            "Choose another matcher."
+        )
+    (score_name,) = choose_scores(engine, [] if score is None else [score])
+    threshold = require_threshold(engine, score_name, modality, fmr)
+    if explain is not None:
+        _refuse_to_overwrite(explain, reference, probe)
+
+    reference_region, reference_template = _prepare(reference, "reference", engine, modality, cropped)
+    probe_region, probe_template = _prepare(probe, "probe", engine, modality, cropped)
+    references = engine.references([reference_template], [reference_region.name])
+    decision = Decision.from_score(
+        engine.score([probe_template], references, [score_name]).item(), threshold, fmr
+    )
+
+    if explain is not None:
+        from tegata.comparison.explanation import draw_explanation  # Matplotlib is slow to import.
+
+        if not isinstance(engine, _Explainable):
+            raise TegataError(f"The {engine.name} matcher has no correspondences to draw. Choose another.")
+        correspondences = engine.correspond(reference_template, probe_template)
+        method = f"{engine.name} matcher, {score_name} score" + (", RANSAC" if ransac else "")
+        write_image(
+            explain, draw_explanation(reference_region, probe_region, correspondences, decision, method)
+        )
+    return decision
+
+
+def _prepare(photo: Photo, role: str, matcher: Matcher, modality: str, cropped: bool) -> tuple[Region, Any]:
+    """Return a photo's region and template. An error calls a photo without a file by its role."""
+    try:
+        region = extract_region(photo, modality=modality, cropped=cropped)
+        return region, matcher.template(region.pixels)
+    except PhotoError as error:
+        raise error.about(_file_of(photo) or f"the {role}") from error.__cause__
+
+
+def _file_of(photo: Photo) -> str:
+    """Return the path that a photo comes from, or "". A Pillow image remembers its file."""
+    return os.fsdecode(photo if isinstance(photo, str | os.PathLike) else getattr(photo, "filename", ""))
+
+
+def _refuse_to_overwrite(target: PathLike, *photos: Photo) -> None:
+    for source in filter(None, map(_file_of, photos)):
+        with suppress(OSError):  # A file that is not there cannot be lost.
+            if Path(target).resolve().samefile(source):
+                raise TegataError(
+                    f"{os.fspath(target)}: the picture would overwrite a photo that is being compared. "
+                    "Give it another name."
+                )

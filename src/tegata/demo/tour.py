@@ -1,0 +1,35 @@
+"""A first look at Tegata, for someone who has no photos at hand."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from tegata.comparison import compare
+from tegata.demo.hands import draw_hand
+from tegata.images import write_image
+
+
+def run_demo(out: Path, say: Callable[[str], None]) -> None:
+    """Draw synthetic hands into the folder `out` and compare them, telling `say` each line of the story."""
+    reference, genuine, impostor = (out / f"synthetic-{name}.png" for name in ("a1", "a2", "b1"))
+    write_image(reference, draw_hand(person=0, shot=0))
+    write_image(genuine, draw_hand(person=0, shot=1, angle=25, scale=0.9))
+    write_image(impostor, draw_hand(person=1, shot=0))
+    say(f"Drew three synthetic photos in {out}: two of hand A and one of hand B.")
+
+    for title, probe, picture in (
+        ("Hand A against itself, turned and further away", genuine, out / "explained-same-hand.png"),
+        ("Hand A against hand B", impostor, out / "explained-other-hand.png"),
+    ):
+        say("")
+        say(title)
+        say(f"  {compare(reference, probe, explain=picture)}")
+        say(f"  See why: {picture}")
+
+    say("")
+    say("The FMR (false match rate) is the share of impostors that the threshold is set to let through.")
+    say("")
+    say("Next, repeat the first comparison yourself:")
+    say(f"  {shlex.join(['tegata', 'compare', str(reference), str(genuine)])}")
+    say("Then take two photos of your own palm, fingers apart, against a plain background:")
+    say("  tegata compare first.jpg second.jpg --explain why.png")
