@@ -14,8 +14,12 @@ COMPONENTS = 5
 ROUNDS = 12
 """Of EM. More do not lower the error rates."""
 
-VARIANCE_FLOOR = 2.0
-"""Square pixels added to every variance, so that a component cannot collapse on repeated points."""
+PRIOR_SCATTER = 200.0
+"""Square pixels added to each component's sum of squares, as a conjugate prior would add them.
+
+Without it a component collapses on two or three points that coincide by chance, and an impostor gets
+the highest score of all. It floors the variance at this over the component's number of points.
+"""
 
 _STRETCH = 16  # points are padded to a multiple of this, so that loops over them have no remainder
 _ONE, _HALF = np.float32(1), np.float32(0.5)
@@ -61,7 +65,7 @@ def seed_mixture(x: Floats, y: Floats) -> Mixture:
     for component in range(COMPONENTS):
         weights[component] = 1 / COMPONENTS
         means[component] = x[chosen], y[chosen]
-        variances[component] = spread[0] + VARIANCE_FLOOR, spread[1] + VARIANCE_FLOOR
+        variances[component] = spread[0] + PRIOR_SCATTER / len(x), spread[1] + PRIOR_SCATTER / len(x)
         for point in range(len(x)):
             distance = (x[point] - x[chosen]) ** 2 + (y[point] - y[chosen]) ** 2
             distances[point] = min(distance, distances[point]) if component else distance
@@ -105,7 +109,7 @@ def _expect(points: Floats, mixture: Mixture, shares: Floats) -> None:
 def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> None:
     for component in range(COMPONENTS):
         mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
-        total = np.float32(1e-9)
+        total = np.float32(1e-6)
         sum_x = sum_y = sum_xx = sum_yy = np.float32(0)
         for point in range(points.shape[1]):
             share = shares[component, point] * shares[COMPONENTS, point]
@@ -115,8 +119,8 @@ def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> N
         move_x, move_y = sum_x / total, sum_y / total
         mixture.weights[component] = total / count
         mixture.means[component, 0], mixture.means[component, 1] = mean_x + move_x, mean_y + move_y
-        mixture.variances[component, 0] = sum_xx / total - move_x * move_x + VARIANCE_FLOOR
-        mixture.variances[component, 1] = sum_yy / total - move_y * move_y + VARIANCE_FLOOR
+        mixture.variances[component, 0] = (sum_xx + PRIOR_SCATTER) / total - move_x * move_x
+        mixture.variances[component, 1] = (sum_yy + PRIOR_SCATTER) / total - move_y * move_y
 
 
 @inlined

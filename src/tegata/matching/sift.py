@@ -23,6 +23,7 @@ class Parameters:
         edge: The paper's edge threshold.
         ratio: The paper's test: the runner-up's squared distance is more than this times the best one's.
         keypoints: How many of the strongest are kept. The time of a pair grows with the square of it.
+        widening: Descriptors cover this many times the usual area's side, as palm lines look alike up close.
         fewest: A region with fewer keypoints is refused, as its count would mean nothing.
         shading: Pixels. What a Gaussian blur of this sigma leaves is lighting, and is removed.
         smoothing: Pixels. Without this blur, OpenCV's doubled first octave finds keypoints in the noise.
@@ -32,6 +33,7 @@ class Parameters:
     edge: float = 10
     ratio: float = 1.3
     keypoints: int = 160
+    widening: float = 1.5
     fewest: int = 16
     shading: float = 8
     smoothing: float = 1
@@ -59,7 +61,10 @@ class SiftMatcher(PointwiseMatcher):
         found = sorted(sift.detect(image), key=lambda each: (-each.response, each.pt, each.angle))
         if len(found) < SIFT.fewest:
             raise PhotoError("the region shows too little texture; take a sharper, well-lit photo")
-        keypoints, descriptors = sift.compute(image, found[: SIFT.keypoints])
+        strongest = found[: SIFT.keypoints]
+        for keypoint in strongest:
+            keypoint.size *= SIFT.widening
+        keypoints, descriptors = sift.compute(image, strongest)
         template = np.zeros((), TEMPLATE)
         template["size"] = len(keypoints)
         template["points"][: len(keypoints)] = [each.pt for each in keypoints]
