@@ -1,0 +1,118 @@
+"""Pick the three valleys between the four fingers, and frame the palm by them."""
+
+from cmath import phase
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from tegata.arrays import Floats
+from tegata.regions.palm.outline import Outline
+from tegata.regions.palm.sampling import Points, grid
+from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
+from tegata.regions.palm.valleys import Valley
+
+_SIDE, _TOP = PALM_FRAMING.size / PALM_FRAMING.span, -PALM_FRAMING.height / PALM_FRAMING.span
+REGION = grid(x=(-_SIDE / 2, _SIDE / 2, 24), y=(_TOP, _TOP + _SIDE, 24))
+"""Points all over the region, on the axes of the palm."""
+
+
+class Axes(NamedTuple):
+    """Coordinates set by two landmarks, in spans: x to the right, y towards the wrist.
+
+    Attributes:
+        origin: The pixel midway between the landmarks.
+        across: The vector from the left landmark to the right one.
+    """
+
+    origin: complex
+    across: complex
+
+    def place(self, points: Points) -> Points:
+        """Map points to pixels."""
+        return self.origin + self.across * points
+
+    def distance(self, other: "Axes") -> float:
+        """Return about how far, in spans, the region moves when it is placed by the other axes."""
+        shift, turn = other.origin - self.origin, other.across - self.across
+        return (abs(shift + turn * 1j * (_TOP + _SIDE / 2)) + abs(turn) * _SIDE / 4) / abs(self.across)
+
+    def zoomed(self, zoom: float) -> "Axes":
+        """Return the same axes in a photo that is `zoom` times as large."""
+        corner = -0.5 - 0.5j
+        return Axes((self.origin - corner) * zoom + corner, self.across * zoom)
+
+    def landmarks(self) -> Floats:
+        """Return the (x, y) of the left and of the right landmark."""
+        ends = self.place(np.array([-0.5, 0.5], complex))
+        return np.column_stack([ends.real, ends.imag])
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    """An outline with three valleys that lie as those between fingers do.
+
+    Attributes:
+        outline: What it was found in.
+        valleys: From left to right, with the fingers pointing up.
+        fingers: Axes set by the outer valleys.
+        palm: The same, steadied by the sides of the palm. They place the region.
+    """
+
+    outline: Outline
+    valleys: Sequence[Valley]
+    fingers: Axes
+    palm: Axes
+
+
+def frame_hands(outline: Outline, valleys: Sequence[Valley]) -> Iterator[Hand]:
+    """Yield a hand for every three valleys that could lie between its fingers."""
+    for trio in combinations(valleys, 3):
+        ahead = (sum(valley.bottom for valley in trio) / 3 - outline.centre).conjugate()
+        ordered = sorted(trio, key=lambda valley: (valley.bottom * ahead).imag)
+        if _between_fingers(ordered, outline):
+            fingers = _tangent(ordered[0], ordered[2])
+            yield Hand(outline, ordered, fingers, _steadied(fingers, outline))
+
+
+def _between_fingers(valleys: Sequence[Valley], outline: Outline) -> bool:
+    """Finger valleys are evenly spaced, nearly in line, open one way, and have the palm behind them."""
+    left, middle, right = (valley.bottom for valley in valleys)
+    across = right - left
+    if not SETTINGS.radii[0] * abs(across) < outline.radius < SETTINGS.radii[1] * abs(across):
+        return False
+    offset = (valleys[1].floor(-1j * across) - (left + right) / 2) / across
+    return (
+        abs(offset.real) < SETTINGS.middle_across
+        and SETTINGS.middle_down[0] < offset.imag < SETTINGS.middle_down[1]
+        and all(abs(phase(valley.opening / (-1j * across))) < SETTINGS.max_splay for valley in valleys)
+    )
+
+
+def _tangent(first: Valley, last: Valley) -> Axes:
+    """Put the landmarks where one line touches both outer valleys (Zhang et al. 2003)."""
+    left, right = first.bottom, last.bottom
+    for _ in range(2):
+        up = -1j * (right - left)
+        left, right = first.floor(up), last.floor(up)
+    return Axes((left + right) / 2, right - left)
+
+
+def _steadied(axes: Axes, outline: Outline) -> Axes:
+    """Centre and scale the axes by the palm's sides, which stay put when the fingers move."""
+    left, right = (_half_width(axes, outline, side) for side in (-1, 1))
+    scale = ((left + right) / 2 / SETTINGS.half_widths[1]) ** SETTINGS.width_weight
+    return Axes(axes.origin + axes.across * (right - left) / 2, axes.across * scale)
+
+
+def _half_width(axes: Axes, outline: Outline, side: int) -> float:
+    """Measure from the centre line to one side of the palm; where that is hidden, assume the usual."""
+    least, usual, greatest = SETTINGS.half_widths
+    steps = np.linspace(least, greatest, 64)
+    rays = axes.place(side * steps + 1j * np.linspace(*SETTINGS.width_depths, 9)[:, None])
+    seen = outline.sees(rays)
+    ends = np.argmin(outline.covers(rays), axis=1)
+    widths = np.where(seen[np.arange(len(rays)), ends], steps[ends], np.maximum(steps[ends], usual))
+    return float(widths[ends > 0].mean()) if ends.any() else usual

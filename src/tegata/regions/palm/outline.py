@@ -1,0 +1,61 @@
+"""Trace what may be hands in a mask."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tegata.arrays import Flags, Pixels
+from tegata.regions.palm.sampling import Points, sample
+from tegata.regions.palm.settings import SETTINGS
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A blob of a mask, and a place in it that may be a palm.
+
+    Attributes:
+        mask: 1 on the blob and 0 elsewhere.
+        contours: Its outer edge and those of its holes, such as the gap between fingers whose tips touch.
+        centre: That of a disc which just fits inside it.
+        radius: That of the disc, in pixels.
+    """
+
+    mask: Pixels
+    contours: list[Points]
+    centre: complex
+    radius: float
+
+    def sees(self, points: Points) -> Flags:
+        """Tell which points lie within the photo."""
+        height, width = self.mask.shape
+        return (points.real > 0) & (points.real < width - 1) & (points.imag > 0) & (points.imag < height - 1)
+
+    def covers(self, points: Points) -> Flags:
+        """Tell which points lie on the blob."""
+        return self.sees(points) & (sample(self.mask, points) > 0)
+
+
+def trace(mask: Pixels) -> Iterator[Outline]:
+    """Yield the thickest places of a 0/1 mask, the thickest first."""
+    solid = _without_specks(mask)
+    framed = cv2.copyMakeBorder(solid, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    depth = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:-1, 1:-1].copy()
+    for _ in range(SETTINGS.max_palms):
+        _, radius, _, centre = cv2.minMaxLoc(depth)
+        if radius < SETTINGS.min_radius:
+            return
+        blob = (cv2.floodFill(solid.copy(), None, centre, 2)[1] == 2).view(np.uint8)
+        contours, _ = cv2.findContours(blob, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        yield Outline(
+            blob, [contour[:, 0] @ np.array([1, 1j]) for contour in contours], complex(*centre), radius
+        )
+        cv2.circle(depth, centre, int(1.2 * radius), 0, cv2.FILLED)
+
+
+def _without_specks(mask: Pixels) -> Pixels:
+    """Fill the small holes that creases, moles and glints leave."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    specks = [c for c in contours if len(c) < SETTINGS.max_speck and cv2.contourArea(c, oriented=True) > 0]
+    return np.asarray(cv2.drawContours(mask.copy(), specks, -1, 1, cv2.FILLED))

@@ -1,0 +1,35 @@
+"""Refuse a palm whose lines cannot be read, and say what to change."""
+
+import cv2
+import numpy as np
+
+from tegata.arrays import Pixels
+from tegata.errors import PhotoError
+from tegata.regions.palm.hand import REGION, Hand
+from tegata.regions.palm.sampling import quantile
+from tegata.regions.palm.settings import SETTINGS
+
+
+def check_in_view(hand: Hand, span: float) -> None:
+    """Raise `PhotoError` unless the photo shows enough of the palm, whose span in its pixels is given."""
+    if hand.outline.sees(hand.palm.place(REGION)).mean() < SETTINGS.min_visible:
+        raise PhotoError("the palm is cut off by the edge of the photo; move the hand to the middle")
+    if span < SETTINGS.min_span:
+        raise PhotoError("the hand is too small to show its lines; move it closer, or use a larger photo")
+
+
+def check_legible(region: Pixels) -> None:
+    """Raise `PhotoError` unless the lines of the palm can be made out."""
+    if np.mean(region >= 250) > SETTINGS.max_clipped:
+        raise PhotoError("the palm is overexposed; turn the flash off, or use less light")
+    if quantile(region, 0.5) < SETTINGS.min_brightness:
+        raise PhotoError("the palm is too dark; put more light on it")
+    if _detail(region) < SETTINGS.min_detail:
+        raise PhotoError("the palm is too blurred to show its lines; hold it still, and focus on it")
+
+
+def _detail(region: Pixels) -> float:
+    """Return the contrast of the clearer lines, at the width of a crease, as a share of the brightness."""
+    levels = np.log(region + np.float32(8))
+    fine, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (1.2, 2.4))
+    return quantile(np.abs(fine - coarse)[::2, ::2], 0.9)

@@ -1,0 +1,26 @@
+"""Read images at sets of points. Throughout this package a point is the complex number x + iy."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points: TypeAlias = NDArray[np.complexfloating]
+
+
+def grid(*, x: tuple[float, float, int], y: tuple[float, float, int]) -> Points:
+    """Return (rows, columns) points, given the first, the last and the number of their x and y."""
+    return np.asarray(np.linspace(*x) + 1j * np.linspace(*y)[:, None])
+
+
+def sample(image: NDArray[Any], points: Points) -> NDArray[Any]:
+    """Return the values of an image at the pixels nearest to some points."""
+    height, width = image.shape[:2]
+    rows, columns = np.rint(points.imag).astype(int), np.rint(points.real).astype(int)
+    return np.asarray(image[rows.clip(0, height - 1), columns.clip(0, width - 1)])
+
+
+def quantile(values: NDArray[Any], share: float) -> float:
+    """Like `np.quantile` without interpolation, and far quicker on small arrays."""
+    rank = int(share * values.size)
+    return float(np.partition(values, rank, axis=None)[rank])

@@ -1,0 +1,107 @@
+"""Guesses at which pixels are hand, the likeliest and cheapest first.
+
+No one rule separates every hand from every background. Each guess is a 0/1 mask, and may hold other things
+too: the later stages decide whether there is a hand in it.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from tegata.arrays import Flags, Floats, Pixels
+from tegata.regions.framing import shrink, to_grey
+from tegata.regions.palm.settings import SETTINGS
+
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
+
+class Scene:
+    """A small copy of the photo, with the planes that the stages share.
+
+    Attributes:
+        grey: Its brightness.
+        chroma: Its redness and blueness, or nothing if it is all of one colour.
+        planes: Both, as (height, width, 1 or 3).
+        slopes: The steepest change in any plane, in levels per pixel.
+        edges: The steepest slope within a pixel's distance.
+        zoom: Pixels of the photo to one of the copy.
+    """
+
+    def __init__(self, pixels: Pixels, max_side: int) -> None:
+        small = shrink(pixels, max_side)
+        self.grey = to_grey(small)
+        self.chroma = _chroma(small)
+        self.planes = np.dstack([self.grey, *self.chroma])
+        self.slopes = _slopes([self.grey, *self.chroma])
+        self.edges = cv2.dilate(self.slopes, None)
+        self.zoom = max(pixels.shape[:2]) / max(self.grey.shape)
+
+    def is_plain_around(self, mask: Pixels) -> bool:
+        """Tell whether there are hardly any edges away from a mask."""
+        away = self.slopes[cv2.dilate(mask, None, iterations=5) == 0]
+        return bool(np.count_nonzero(away > SETTINGS.edge_strengths[0]) < SETTINGS.max_clutter * away.size)
+
+
+def segment(scene: Scene) -> Iterator[Pixels]:
+    """Yield masks of what may be the hand. Each is only computed when asked for."""
+    guesses = chain(
+        _by_level(scene, SETTINGS.levels[:2]),
+        _by_edges(scene),
+        _by_level(scene, SETTINGS.levels[2:]),
+        _by_slits(scene),
+    )
+    return (mask.view(np.uint8) for mask in guesses)
+
+
+def _by_level(scene: Scene, levels: Sequence[float]) -> Iterator[Flags]:
+    """A plain background: the hand is redder than it, as skin of every tone is, or lighter, or darker."""
+    for plane in (*scene.chroma[:1], scene.grey, ~scene.grey):
+        for level in levels:
+            yield _above(plane, level)
+
+
+def _by_edges(scene: Scene) -> Iterator[Flags]:
+    """A cluttered background: the hand is a smooth patch with an edge around it."""
+    slopes = _slopes([cv2.medianBlur(plane, 5) for plane in (scene.grey, *scene.chroma)])  # drops creases
+    crests = slopes > 0.6 * cv2.dilate(slopes, None)
+    for strength in SETTINGS.edge_strengths:
+        smooth = ~(crests & (slopes > strength))
+        yield cv2.morphologyEx(smooth.view(np.uint8), cv2.MORPH_OPEN, _CROSS) > 0
+
+
+def _by_slits(scene: Scene) -> Iterator[Flags]:
+    """Fingers that touch: only a thin dark line parts them."""
+    grey = cv2.GaussianBlur(scene.grey, (0, 0), 0.8)
+    filled = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
+    for mask in _by_level(scene, SETTINGS.levels[:1]):
+        for depth in SETTINGS.slit_depths:
+            yield mask & (grey > filled * np.float32(1 - depth))
+
+
+def _above(plane: Pixels, level: float) -> Flags:
+    """Threshold a plane at a level from 0 (its dark part) through 1 (Otsu's) to 2 (its light part)."""
+    smooth = cv2.GaussianBlur(plane, (0, 0), 0.8)
+    sample = np.sort(smooth[::4, ::4], axis=None, kind="stable")
+    otsu, light = cv2.threshold(sample, 0, 1, cv2.THRESH_OTSU)
+    split = len(sample) - np.count_nonzero(light)
+    anchors = [sample[split // 2], otsu, sample[(split + len(sample) - 1) // 2]]
+    return smooth > int(np.interp(level, [0, 1, 2], anchors))
+
+
+def _chroma(pixels: Pixels) -> list[Pixels]:
+    if pixels.ndim == 2:
+        return []
+    planes = [np.asarray(plane) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]]
+    return planes if max(plane[::4, ::4].std() for plane in planes) > SETTINGS.min_colour else []
+
+
+def _slopes(planes: Sequence[MatLike]) -> Floats:
+    """Brightness comes first. Chroma counts double, as it spans about half as many levels."""
+    slopes = [
+        cv2.magnitude(*(cv2.Sobel(plane, cv2.CV_32F, dx, 1 - dx, scale=weight / 8) for dx in (0, 1)))
+        for plane, weight in zip(planes, (1, 2, 2), strict=False)
+    ]
+    return np.asarray(np.maximum.reduce(slopes))

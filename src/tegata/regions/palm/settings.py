@@ -1,0 +1,118 @@
+"""The tuned constants of the palm finder, from the tuning sets (casia-tune, polyu, colour-hands).
+
+Two units keep them free of scale. A *radius* is that of the largest disc inside the palm. A *span* is the
+distance between the two outer finger valleys.
+"""
+
+from dataclasses import dataclass
+
+from tegata.regions.framing import Framing
+
+PALM_FRAMING = Framing(size=160, span=130, height=-18, margin=40, version=1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each constant with its unit and its reason."""
+
+    # Segmenting
+    sides: tuple[int, ...] = (320, 640)
+    """Pixels: the photo is searched at these sizes. The second finds distant hands and narrow gaps."""
+    levels: tuple[float, ...] = (0.7, 0.4, 1.0, 1.3, 0.2)
+    """Thresholds, from 0 at the background through 1 at Otsu's to 2 at the hand. Webs lie in shade."""
+    min_colour: float = 2.0
+    """Levels of chroma: a photo whose colour varies less is searched by brightness alone."""
+    edge_strengths: tuple[float, ...] = (6, 4, 2.7, 9, 1.8)
+    """Levels per pixel from which a slope counts as the edge of something."""
+    slit_depths: tuple[float, ...] = (0.2, 0.12, 0.07)
+    """Share of the brightness beside it by which the line between two touching fingers is darker."""
+    max_clutter: float = 0.04
+    """Share of a plain background that may be edges."""
+
+    # Tracing
+    min_radius: float = 12
+    """Pixels: in a smaller palm the gaps between fingers are not resolved."""
+    max_speck: int = 40
+    """Pixels around a hole that is too small to be a gap between fingers."""
+    max_palms: int = 4
+    """Discs tried in each mask. Things in the background may be thicker than the hand."""
+
+    # Finding valleys
+    valley_reach: float = 2.2
+    """Radii from the palm's centre within which valleys lie."""
+    valley_rise: tuple[float, float] = (0.02, 0.15)
+    """Radii: both sides of a valley rise by the second, or by the first where the frame cuts them off."""
+    valley_flare: float = 6
+    """Width over rise at most. A straight edge, such as the side of the palm, has over 7."""
+    max_valleys: int = 10
+    """Those nearest the centre are kept, which bounds the work on clutter."""
+    web_softness: float = 0.03
+    """Spans: the bottom of a valley is the mean of its edge over about this depth."""
+
+    # The shape of a hand, in spans
+    middle_across: float = 0.17
+    """How far the middle valley may lie off centre. With the thumb's valley among the three it is over 0.2."""
+    middle_down: tuple[float, float] = (-0.27, 0.24)
+    """Where it may lie below the outer two: above in a free hand, below where a scanner's peg hides it."""
+    radii: tuple[float, float] = (0.58, 1.3)
+    """The size of the palm's disc."""
+    usual_radius: float = 0.92
+    """The same, once the span is steadied."""
+    max_splay: float = 1.4
+    """Radians between the way a valley opens and the way the fingers point."""
+    half_widths: tuple[float, float, float] = (0.68, 0.9, 1.12)
+    """The least, usual and greatest distance from the centre line to a side of the palm."""
+    width_depths: tuple[float, float] = (0.2, 0.45)
+    """Where the sides are measured: below the fingers and above the thumb."""
+    width_weight: float = 0.8
+    """Share of the scale that is taken from the palm's width. The span changes as fingers spread."""
+
+    # Choosing among hands. A doubt is a sum of `FLAWS`, and about the log of the odds against.
+    sure_doubt: float = 1.0
+    """Most clean hands stay below it."""
+    likely_doubt: float = 4.0
+    """So do nearly all whose fingers a scanner hides."""
+    max_doubt: float = 6.0
+    """Beyond it a shape is no hand."""
+    agreement: float = 0.06
+    """Spans between two regions that count as the same."""
+    quorum: int = 3
+    """Masks that must agree to end the search on a cluttered background."""
+    rival_doubt: float = 1.5
+    """A second hand counts unless it is this much more doubtful than the first."""
+    rival_size: float = 0.7
+    """A second hand at least this large, relative to the first, makes the photo ambiguous."""
+
+    # Quality
+    min_visible: float = 0.8
+    """Share of the region that lies within the photo."""
+    min_span: float = 40
+    """Pixels of the photo. Below it the lines of the palm merge."""
+    max_clipped: float = 0.7
+    """Share of the region that may be pure white."""
+    min_brightness: float = 12
+    """Levels: the median of the region."""
+    min_detail: float = 0.0
+    """Contrast of the palm's lines, as a share of its brightness."""
+
+
+SETTINGS = Settings()
+
+FLAWS = {
+    # Name: (allowance, weight of the excess). Nine in ten real hands stay within an allowance. The weights
+    # are rounded from a logistic regression of right against wrong regions, on the tuning sets, their
+    # altered copies, and photos without a hand.
+    "off_hand": (0.0, 60),  # share of the region that shows background
+    "off_photo": (0.0, 12),  # share of the region beyond the frame
+    "uneven": (0.04, 30),  # spans by which the middle valley is off centre
+    "lopsided": (0.03, 32),  # spans by which the palm is off the centre of the fingers
+    "disproportion": (0.2, 4),  # log of the palm's radius over the usual one, either way
+    "sideless": (0.0, 8),  # share of the palm's sides where the mask does not end
+    "small": (1.9, 3),  # log of the photo's side over the span: small look-alikes abound
+    "fingerless": (0.33, 3),  # share of the worst finger's root that is not shaped like one
+    "discoloured": (0.35, 2),  # difference of the worst finger from the palm, over the palm's brightness
+    "flat": (0.5, 2),  # minus log of the palm's gentler slopes: walls and sky have none
+    "blotched": (0.9, 2.3),  # log of the palm's steepest slopes over its usual ones
+    "leaky": (0.8, 3),  # the same around the valleys, where it means that background was taken for hand
+    "faint": (-1.0, 1),  # log of the palm's slopes over those of the faintest valley
+}
