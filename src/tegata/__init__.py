@@ -1,1 +1,35 @@
-"""Verify people by palm and face, at a stated error rate."""
+"""Verify people by palm and face, at a stated error rate.
+
+The names here load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tegata.errors import PhotoError, TegataError
+
+if TYPE_CHECKING:
+    from tegata.comparison import Decision, compare
+    from tegata.evaluation import Evaluation, evaluate
+    from tegata.regions.crop import crop
+
+__version__ = "0.1.0"
+__all__ = ["Decision", "Evaluation", "PhotoError", "TegataError", "compare", "crop", "evaluate"]
+
+_HOMES = {
+    "Decision": "tegata.comparison",
+    "Evaluation": "tegata.evaluation",
+    "compare": "tegata.comparison",
+    "crop": "tegata.regions.crop",
+    "evaluate": "tegata.evaluation",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tegata' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,5 @@
+"""What the library and the command line assume unless told otherwise. Importing this costs nothing."""
+
+DEFAULT_FMR = 1e-4
+DEFAULT_MATCHER = "poc"
+DEFAULT_MODALITY = "palm"
