@@ -1,7 +1,7 @@
-"""Write files so that they are either whole or absent."""
+"""Write files so that nothing is lost: whole or not at all, and never over an input."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -28,3 +28,20 @@ def open_atomic(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def file_id(path: PathLike) -> tuple[int, int] | None:
+    """Return what is the same for every name and link of one file, or None where there is no file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def refuse_overwriting(inputs: Iterable[PathLike], outputs: Iterable[PathLike]) -> None:
+    """Raise if one of the outputs is one of the inputs, under whatever name."""
+    taken = {file_id(path) for path in inputs} - {None}
+    for output in outputs:
+        if file_id(output) in taken:
+            raise TegataError(f"{output}: this is an input, and would be overwritten. Choose another output.")

@@ -28,7 +28,7 @@ SUFFIXES = frozenset(
 
 # No other decoder sees a user's file. Pillow loads the first five without importing all its plugins.
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
-_SENSOR_DEPTHS = (8, 10, 12, 14, 16)
+_DEPTHS = (1, 8, 10, 12, 14, 16)  # Bits. The first is for values from 0 to 1.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -85,7 +85,7 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
 
 
 def to_grey(pixels: Pixels) -> Pixels:
-    """Return the (height, width) luma of RGB pixels, by ITU-R BT.601. Grey pixels are returned as they are."""
+    """Return the (height, width) luma of RGB pixels, by ITU-R BT.601, and grey pixels as they are."""
     return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
 
 
@@ -194,10 +194,7 @@ def _to_8_bits(values: NDArray[Any]) -> Pixels:
         return values
     levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
     peak = float(levels.max())
-    if peak < 2:  # From 0 to 1, with room for what a filter overshot.
-        white = 1.0
-    else:
-        white = next((2**depth - 1 for depth in _SENSOR_DEPTHS if peak < 2**depth), peak)
+    white = next((2**depth - 1 for depth in _DEPTHS if peak < 2**depth), peak)
     levels *= 255 / white
     return np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
 
@@ -232,7 +229,7 @@ def _shrink(image: Image.Image, max_side: int | None) -> Image.Image:
 
 
 def _orientation(image: Image.Image) -> Image.Transpose | None:
-    """Return the turn that a loaded image still needs. The TIFF and HEIC decoders clear a tag that they obeyed."""
+    """Return the turn that a loaded image still needs. A decoder that obeys the tag clears it."""
     try:
         return _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Viewers show a photo with damaged EXIF data as it is stored.
@@ -244,7 +241,7 @@ def _turn(image: Image.Image, turn: Image.Transpose | None) -> Image.Image:
 
 
 class _PillowLimit:
-    """Holds Pillow's process-wide size limit, which refuses a 200 MP photo, at ours while a thread decodes."""
+    """Replaces Pillow's global size limit, which refuses a 200 MP photo, only while a thread decodes."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()

@@ -1,0 +1,30 @@
+import itertools
+import threading
+
+import pytest
+
+from tegata import parallel
+
+
+@pytest.fixture(autouse=True)
+def _two_cores(monkeypatch):
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+
+
+def test_results_keep_their_order_when_the_first_finishes_last():
+    second_done = threading.Event()
+
+    def work(item):
+        if item == 0:
+            assert second_done.wait(10)
+        second_done.set()
+        return -item
+
+    assert list(parallel.map_on_cores(work, range(20))) == [-item for item in range(20)]
+
+
+def test_an_error_stops_an_endless_run_after_a_few_items():
+    items = itertools.count()
+    with pytest.raises(ZeroDivisionError):
+        list(parallel.map_on_cores(lambda item: 1 / item, items))
+    assert next(items) < 20
