@@ -1,0 +1,143 @@
+"""Cut the pairs of an evaluation into tiles, and score one tile."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from tegata.arrays import Flags, Floats, Integers
+from tegata.evaluation.samples import Sample
+from tegata.matching.base import Matcher, References
+from tegata.parallel import map_on_cores
+
+
+@dataclass(frozen=True)
+class TileShape:
+    """How large tiles are. No result depends on it."""
+
+    pairs: int = 32_768
+    """Template pairs: under a second's work, so that the cores finish together and Ctrl-C is heard."""
+    columns: int = 8_192
+    """A probe is prepared anew in each tile, which costs as much as some hundred pairs. Tiles are wide."""
+    probes: int = 16
+    """Pairs across the diagonal are scored and dropped. Tiles are low, so that these are few."""
+
+
+TILE_SHAPE = TileShape()
+
+
+@dataclass(frozen=True)
+class Tile:
+    """A rectangle of pairs: some probes against some targets, by their positions in a `Pairing`."""
+
+    probes: slice
+    targets: slice
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Which probes are scored against which targets. A target is one reference photo, or one identity.
+
+    Attributes:
+        matcher: What scores them.
+        probes: The samples that are presented.
+        references: The columns of all targets, side by side.
+        bounds: (targets + 1,) where each target's columns begin and end. It scores the best of them.
+        probe_identities: (probes,) a number for each probe's label.
+        target_identities: (targets,) the same for the targets.
+        triangular: Probes and targets are the same samples, and each probe meets only those before it.
+    """
+
+    matcher: Matcher
+    probes: Sequence[Sample]
+    references: References
+    bounds: Integers
+    probe_identities: Integers
+    target_identities: Integers
+    triangular: bool
+
+    @classmethod
+    def between(
+        cls,
+        matcher: Matcher,
+        references: Sequence[Sample],
+        probes: Sequence[Sample],
+        *,
+        by_identity: bool = False,
+        triangular: bool = False,
+    ) -> "Pairing":
+        """Prepare the references. With `by_identity`, neighbours that share a label are one target."""
+        columns = matcher.references(
+            [each.template for each in references], [each.label for each in references]
+        )
+        labels = list(columns.labels)
+        starts = [i for i, label in enumerate(labels) if not (by_identity and i and label == labels[i - 1])]
+        numbers = {label: number for number, label in enumerate(labels)}
+        return cls(
+            matcher,
+            probes,
+            columns,
+            bounds=np.array([*starts, len(labels)]),
+            probe_identities=np.array([numbers.get(probe.label, -1) for probe in probes]),
+            target_identities=np.array([numbers[labels[start]] for start in starts]),
+            triangular=triangular,
+        )
+
+    @property
+    def pairs(self) -> int:
+        """How many pairs there are."""
+        probes = len(self.probes)
+        return math.comb(probes, 2) if self.triangular else probes * len(self.target_identities)
+
+    def tiles(self, shape: TileShape = TILE_SHAPE) -> Iterator[Tile]:
+        """Yield tiles that hold every pair once. The last probes come first, as they may have most pairs."""
+        stop = len(self.probes)
+        while stop > 0 and (targets := stop - 1 if self.triangular else len(self.target_identities)):
+            columns = int(self.bounds[targets])
+            parts = min(math.ceil(columns / shape.columns), targets)
+            start = max(0, stop - max(1, min(shape.probes, shape.pairs * parts // columns)))
+            for first, last in pairwise(targets * part // parts for part in range(parts + 1)):
+                yield Tile(slice(start, stop), slice(first, last))
+            stop = start
+
+
+@dataclass(frozen=True, eq=False)
+class TileScores:
+    """The scores of one tile.
+
+    Attributes:
+        tile: Where they belong.
+        scores: (names, probes, targets).
+        genuine: (probes, targets) marks the genuine pairs.
+        impostor: (probes, targets) marks the impostor pairs. What neither marks is no pair.
+    """
+
+    tile: Tile
+    scores: Floats
+    genuine: Flags
+    impostor: Flags
+
+
+def score_tile(pairing: Pairing, names: Sequence[str], tile: Tile) -> TileScores:
+    """Score one tile. This changes nothing and reads no file, so it may run anywhere and more than once."""
+    bounds = pairing.bounds[tile.targets.start : tile.targets.stop + 1]
+    templates = [probe.template for probe in pairing.probes[tile.probes]]
+    scores = pairing.matcher.score(templates, pairing.references[int(bounds[0]) : int(bounds[-1])], names)
+    if scores.shape[2] >= len(bounds):
+        scores = np.maximum.reduceat(scores, bounds[:-1] - bounds[0], axis=2)
+    same = pairing.probe_identities[tile.probes, None] == pairing.target_identities[tile.targets]
+    rows, columns = np.ogrid[tile.probes, tile.targets]
+    paired = columns < rows if pairing.triangular else np.True_
+    return TileScores(tile, scores, genuine=same & paired, impostor=~same & paired)
+
+
+def collect_scores(pairing: Pairing, names: Sequence[str]) -> tuple[Floats, Floats]:
+    """Return every score, as (names, genuine pairs) and (names, impostor pairs), in the tiles' order."""
+    genuine, impostor = [], []
+    for scored in map_on_cores(partial(score_tile, pairing, names), pairing.tiles()):
+        genuine.append(scored.scores[:, scored.genuine])
+        impostor.append(scored.scores[:, scored.impostor])
+    return np.concatenate(genuine, axis=1), np.concatenate(impostor, axis=1)

@@ -1,0 +1,43 @@
+"""A matcher so simple that tests can work out its scores themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+
+@dataclass
+class Shades:
+    shades: np.ndarray
+    labels: list
+
+    def __getitem__(self, columns):
+        return Shades(self.shades[columns], self.labels[columns])
+
+
+@dataclass
+class ShadeMatcher:
+    """A template is the first pixel. "near" is minus the distance; "lighter" is probe less reference."""
+
+    learns: bool = False
+    name = "shade"
+    score_names = ("near", "lighter")
+
+    def template(self, region):
+        return int(region[0, 0])
+
+    def references(self, templates, labels):
+        if not self.learns:
+            return Shades(np.array(templates), list(labels))
+        identities = sorted(set(labels))
+        means = [np.mean(templates, where=np.array(labels) == identity) for identity in identities]
+        return Shades(np.array(means), identities)
+
+    def score(self, probes, references, names):
+        lighter = np.subtract.outer(probes, references.shades)
+        return np.float32([{"near": -abs(lighter), "lighter": lighter}[name] for name in names])
+
+
+@pytest.fixture(scope="session")
+def shade_matcher():
+    return ShadeMatcher

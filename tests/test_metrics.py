@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import brentq
+from sklearn.metrics import roc_curve
+
+from tegata.errors import TegataError
+from tegata.metrics import eer, fnmr_at_fmr
+
+tied_scores = st.lists(st.integers(-4, 4).map(float), min_size=1, max_size=30)
+scores = tied_scores | st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=30)
+
+
+@given(scores, scores)
+def test_eer_is_where_the_roc_of_scikit_learn_crosses_the_diagonal(genuine, impostor):
+    truth = [1] * len(genuine) + [0] * len(impostor)
+    fmr, tmr, _ = roc_curve(truth, genuine + impostor, drop_intermediate=False)
+    steps = np.arange(len(fmr))
+    crossing = brentq(lambda step: np.interp(step, steps, fmr + tmr - 1), 0, steps[-1])
+    assert eer(genuine, impostor) == pytest.approx(np.interp(crossing, steps, fmr), abs=1e-9)
+
+
+@given(scores, scores, st.floats(0.04, 1))
+def test_fnmr_is_the_best_of_all_thresholds_that_keep_the_fmr(genuine, impostor, fmr):
+    genuine, impostor = np.array(genuine), np.array(impostor)
+    allowed = [each for each in [*genuine, *impostor, np.inf] if np.mean(impostor >= each) <= fmr]
+    best = min(np.mean(genuine < threshold) for threshold in allowed)
+    assert fnmr_at_fmr(genuine, impostor, fmr) == (best if 1 / len(impostor) <= fmr else None)
+
+
+@pytest.mark.parametrize(
+    ("genuine", "impostor", "expected"),
+    [([2], [1], 0), ([1], [2], 1), ([1, 1], [1, 1, 1], 0.5), ([np.inf], [-np.inf, 0], 0)],
+)
+def test_eer_of_extreme_sets(genuine, impostor, expected):
+    assert eer(genuine, impostor) == expected
+
+
+def test_an_fmr_is_measurable_from_the_pair_that_makes_it_possible():
+    assert fnmr_at_fmr([0.5], np.zeros(9_999), 1e-4) is None
+    assert fnmr_at_fmr([0.5], np.r_[np.zeros(9_999), 1], 1e-4) == 0
+
+
+@pytest.mark.parametrize(
+    ("genuine", "impostor", "fmr", "cause"),
+    [
+        ([], [1], 1, "both kinds"),
+        ([1], [], 1, "both kinds"),
+        ([1], [np.nan, 0], 1, "NaN"),
+        ([1], [0], 0, "FMR"),
+    ],
+)
+def test_meaningless_input_is_refused(genuine, impostor, fmr, cause):
+    with pytest.raises(TegataError, match=cause):
+        fnmr_at_fmr(genuine, impostor, fmr)
