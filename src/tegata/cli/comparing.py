@@ -1,0 +1,56 @@
+"""The commands that compare two photos."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import tegata
+from tegata.cli import options
+from tegata.cli.terminal import Status, say, say_json
+from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
+
+
+def demo(
+    out: Annotated[Path, Option(metavar="DIR", help="Where to put the pictures.")] = Path("tegata-demo"),
+) -> None:
+    """Show a match and a non-match on synthetic hands."""
+    from tegata.demo import run_demo
+
+    run_demo(out, say)
+
+
+def compare(
+    reference: Annotated[Path, Argument(metavar="A", help="The reference photo.")],
+    probe: Annotated[Path, Argument(metavar="B", help="The photo to check against it.")],
+    fmr: options.Fmr = DEFAULT_FMR,
+    score: Annotated[str | None, Option(metavar="NAME", help=options.SCORE_HELP)] = None,
+    explain: Annotated[
+        Path | None, Option(metavar="OUT.png", help="Draw the regions, correspondences and displacements.")
+    ] = None,
+    modality: options.Modality = DEFAULT_MODALITY,
+    cropped: options.Cropped = False,
+    matcher: options.Matcher = DEFAULT_MATCHER,
+    ransac: options.Ransac = False,
+    as_json: options.Json = False,
+) -> None:
+    """Tell whether two photos show the same palm.
+
+    Exit status: 0 match, 1 no match, 2 error.
+    """
+    decision = tegata.compare(
+        reference,
+        probe,
+        fmr=fmr,
+        modality=modality,
+        cropped=cropped,
+        matcher=matcher,
+        score=score,
+        ransac=ransac,
+        explain=explain,
+    )
+    if as_json:
+        say_json(decision)
+    else:
+        say(str(decision))
+    raise Exit(Status.DONE if decision.match else Status.NO_MATCH)

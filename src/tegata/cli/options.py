@@ -1,0 +1,17 @@
+"""The options that several commands share. The library checks their values."""
+
+from typing import Annotated
+
+from typer import Option
+
+SCORE_HELP = "count, count-sum, concentration or fused. The default is the matcher's most accurate."
+
+Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
+Cropped = Annotated[bool, Option("--cropped", help="The images are regions already, of any size.")]
+Matcher = Annotated[str, Option("--matcher", metavar="NAME", help="poc or sift.")]
+Ransac = Annotated[bool, Option("--ransac", help="Remove outlying correspondences before scoring.")]
+Fmr = Annotated[
+    float,
+    Option("--fmr", metavar="F", help="Decide at this false match rate: the fraction of impostors let in."),
+]
+Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]

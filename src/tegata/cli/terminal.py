@@ -1,0 +1,91 @@
+"""Print results to stdout and all else to stderr. Users' text is never markup or a control code."""
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from decimal import Decimal
+from enum import IntEnum
+from typing import Any, TextIO
+
+from tegata.parallel import Progress, no_progress
+
+# Control codes, line and direction marks, and the stand-ins for bytes of a file name that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Status(IntEnum):
+    """The exit statuses."""
+
+    DONE = 0
+    NO_MATCH = 1
+    ERROR = 2
+    INTERRUPTED = 130
+
+
+class NoteHandler(logging.Handler):
+    """Shows the library's log messages on stderr, above any progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def say(line: str = "") -> None:
+    """Print one line of a result."""
+    _write(line, sys.stdout)
+
+
+def note(line: str) -> None:
+    """Print one line that is no part of the result."""
+    _write(line, sys.stderr)
+
+
+def say_json(result: Any) -> None:
+    """Print a dataclass as one JSON document."""
+    say(json.dumps(asdict(result), allow_nan=False))
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows in columns, the first aligned left and the others right."""
+    first_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for first, *cells in rows:
+        say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]))
+
+
+def percent(rate: float) -> str:
+    """Write a fraction for people, to three significant digits."""
+    return f"{Decimal(f'{100 * rate:.3g}'):f}%"
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Show a bar for each stage while the block runs, if stderr is a terminal."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    bars = progress.Progress(
+        "{task.description}", *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    )
+    tasks: dict[str, progress.TaskID] = {}
+
+    def show(stage: str, done: int, total: int) -> None:
+        if stage not in tasks:
+            tasks[stage] = bars.add_task(stage)
+        bars.update(tasks[stage], completed=done, total=total)
+
+    with bars:
+        yield show
+
+
+def _write(line: str, stream: TextIO) -> None:
+    printable = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
+    encoding = stream.encoding or "utf-8"
+    stream.write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+    stream.flush()
