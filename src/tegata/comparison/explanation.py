@@ -1,6 +1,7 @@
 """The picture that shows why two regions match or do not."""
 
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -49,7 +50,7 @@ def draw_explanation(
         figure, decision, f"{matched.sum()} of {correspondences.reference_points} points matched ({method})"
     )
 
-    canvas = FigureCanvasAgg(figure)
+    canvas: Any = FigureCanvasAgg(figure)  # Its methods have no annotations.
     canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3]
 
@@ -66,7 +67,7 @@ def _in_heaviest(displacements: Floats, mixture: Mixture | None) -> Flags:
 def _draw_region(axes: Axes, role: str, region: Region, points: Floats, colours: list[str]) -> None:
     edges = (-0.5, SIDE - 0.5, SIDE - 0.5, -0.5)
     axes.imshow(region.pixels, cmap="gray", extent=edges, origin="upper", interpolation="bicubic")
-    axes.scatter(*points.T, s=22, c=colours, edgecolors=_INK, linewidths=0.5, zorder=3)
+    axes.scatter(points[:, 0], points[:, 1], s=22, c=colours, edgecolors=_INK, linewidths=0.5, zorder=3)
     axes.set(xlim=edges[:2], ylim=edges[2:])
     axes.set_axis_off()
     title = f"{role}: {_legible(region.name)}"
@@ -98,7 +99,7 @@ def _draw_correspondences(left: Axes, right: Axes, pairs: Correspondences, colou
 def _draw_overview(axes: Axes, displacements: Floats, mixture: Mixture | None, colours: list[str]) -> None:
     _draw_displacements(axes, displacements, mixture, colours)
     _look_at(axes, np.zeros(2), max(_OVERVIEW, 1.1 * np.abs(displacements).max(initial=0)))
-    axes.set_title("Displacements, in pixels", fontsize=10, color=_INK)
+    axes.set_title("Displacements (px) and mixture", fontsize=10, color=_INK)
 
 
 def _draw_close_up(
@@ -114,21 +115,22 @@ def _draw_close_up(
     _draw_displacements(axes, displacements, mixture, colours)
     _look_at(axes, centre, reach)
     overview.add_patch(Rectangle(centre - reach, 2 * reach, 2 * reach, fill=False, ec=_FAINT, lw=0.6, ls=":"))
-    title = f"Heaviest: weight {mixture.weights[heaviest]:.2f}, SD {deviations[0]:.1f} by {deviations[1]:.1f}"
+    title = f"Heaviest: {mixture.weights[heaviest]:.0%}, SD {deviations[0]:.1f} by {deviations[1]:.1f}"
     axes.set_title(title, fontsize=10, color=_INK)
 
 
 def _draw_displacements(
     axes: Axes, displacements: Floats, mixture: Mixture | None, colours: list[str]
 ) -> None:
-    axes.scatter(*displacements.T, s=9, c=colours, linewidths=0, zorder=3)
+    dx, dy = displacements.T
+    axes.scatter(dx, dy, s=10, c=colours, edgecolors=_INK, linewidths=0.25, zorder=3)
     if mixture is None:
         return
     for component in np.flatnonzero(mixture.weights):
         heaviest = component == mixture.weights.argmax()
         width, height = 2 * _SIGMAS * np.sqrt(mixture.variances[component])
-        colour, line = (_HEAVIEST, 1.8) if heaviest else (_OTHER, 0.7)
-        axes.add_patch(Ellipse(mixture.means[component], width, height, ec=colour, fc=(colour, 0.1), lw=line))
+        edge, face, line = (_HEAVIEST, (_HEAVIEST, 0.12), 1.8) if heaviest else (_OTHER, "none", 0.7)
+        axes.add_patch(Ellipse(mixture.means[component], width, height, ec=edge, fc=face, lw=line))
 
 
 def _look_at(axes: Axes, centre: Floats, reach: float) -> None:
@@ -143,18 +145,14 @@ def _look_at(axes: Axes, centre: Floats, reach: float) -> None:
 
 
 def _draw_captions(figure: Figure, decision: Decision, evidence: str) -> None:
-    figure.text(0.02, 0.935, str(decision), size=15, weight="bold", color=_MATCH if decision else _NO_MATCH)
+    figure.text(0.02, 0.935, str(decision), size=14, weight="bold", color=_MATCH if decision else _NO_MATCH)
     advice = "Points of the same skin move together; chance ones scatter."
     figure.text(0.02, 0.885, f"{evidence}. {advice}", size=10.5, color=_FAINT)
     keys = {
-        f"match in the mixture's heaviest component ({_SIGMAS} SD)": Line2D(
-            [], [], ls="", marker="o", c=_HEAVIEST
-        ),
+        f"match in the heaviest component ({_SIGMAS} SD)": Line2D([], [], ls="", marker="o", c=_HEAVIEST),
         "other match": Line2D([], [], ls="", marker="o", c=_OTHER),
         "too weak to count": Line2D([], [], ls="", marker="o", c=_UNMATCHED),
         "displacement": Line2D([], [], lw=1.3, c=_OTHER),
         "a few pairs, linked": Line2D([], [], lw=0.7, c=_INK),
     }
-    figure.legend(
-        keys.values(), keys, loc=(0.015, 0.03), ncols=5, frameon=False, fontsize=9.5, labelcolor=_INK
-    )
+    figure.legend(keys.values(), keys, loc=(0.015, 0.03), ncols=5, frameon=False, fontsize=9, labelcolor=_INK)

@@ -148,4 +148,4 @@ def _sensor_noise(rng: np.random.Generator, shape: tuple[int, int]) -> Floats:
 
 
 def _quantise(image: Floats) -> Pixels:
-    return np.clip(image + 0.5, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(image + 0.5, 0, 255), np.uint8)

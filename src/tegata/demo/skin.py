@@ -23,6 +23,7 @@ _LIFE_LINE = ((0.50, -0.21), (0.26, -0.10), (0.10, 0.12), (0.06, 0.38), (0.14, 0
 _FATE_LINE = ((-0.06, 0.52), (-0.11, 0.3), (-0.11, 0.05), (-0.08, -0.15), (-0.04, -0.33))
 _THUMB_FOLD = ((0.51, -0.07), (0.50, 0.06), (0.54, 0.18), (0.60, 0.27), (0.66, 0.31))
 _WRIST_FOLD = ((-0.36, 0.72), (-0.18, 0.70), (0.0, 0.68), (0.18, 0.71), (0.36, 0.73))
+_BLOTCHES = ((2, 0.017), (3.5, 0.014), (8, 0.007), (24, 0.008))  # grain in pixels, share of light
 _MOUNDS = (  # x, y, radius along x, radius along y, height
     (0.33, 0.33, 0.24, 0.30, 0.085),
     (-0.32, 0.30, 0.17, 0.36, 0.050),
@@ -52,11 +53,11 @@ def random_skin(rng: np.random.Generator) -> Skin:
     """Return a palm with lines, wrinkles and blotches of its own."""
     tone = _PALE + (_DARK - _PALE) * rng.uniform() + rng.uniform(-4, 4, 3)
     lines = (
-        0.17 * _creases(_principal_lines(rng), rng, softness=1.1)
-        + 0.065 * _creases(_wrinkles(rng, count=90, length=0.36), rng, softness=1.0)
-        + 0.036 * _creases(_wrinkles(rng, count=900, length=0.15), rng, softness=0.7)
+        0.07 * sum(_creases(strand, rng, softness=0.9) for strand in _braid(_principal_lines(rng), rng))
+        + 0.052 * _creases(_wrinkles(rng, count=90, length=0.36), rng, softness=1.0)
+        + 0.04 * _creases(_wrinkles(rng, count=900, length=0.15), rng, softness=0.7)
     )
-    blotches = sum(0.009 * smooth_noise(rng, lines.shape, grain) for grain in (2, 4, 8, 24))
+    blotches = sum(depth * smooth_noise(rng, lines.shape, grain) for grain, depth in _BLOTCHES)
     axis = np.linspace(-1, 1, _SIDE, dtype=np.float32)
     fading = np.clip((0.95 - np.hypot(axis, axis[:, None] - 0.08)) / 0.4, 0, 1)
     return Skin(tone, (lines + blotches) * fading, _relief(rng) * fading)
@@ -69,6 +70,12 @@ def _principal_lines(rng: np.random.Generator) -> Floats:
     heart, head, life, fate = lines
     fate = fate[0] + (fate - fate[0]) * rng.uniform(0.3, 0.9)
     return np.array([heart, head, life, fate, _THUMB_FOLD, _WRIST_FOLD])
+
+
+def _braid(lines: Floats, rng: np.random.Generator) -> Floats:
+    """Return (2, lines, n, 2) strands that wander about each line, as the furrows of a real one do."""
+    curves = smooth_curve(lines)[:, ::2]
+    return curves + rng.normal(0, 0.007, (2, *curves.shape))
 
 
 def _wrinkles(rng: np.random.Generator, count: int, length: float) -> Floats:
