@@ -27,7 +27,7 @@ class ScoreCounts:
         dropped_bits: How many of the last bits are gone.
     """
 
-    levels: NDArray[np.uint32]
+    levels: Integers
     counts: Integers
     dropped_bits: int
 
@@ -99,7 +99,7 @@ def _sortable_bits(scores: Floats) -> NDArray[np.uint32]:
     return np.where(bits & sign, ~bits, bits | sign)
 
 
-def _run_starts(levels: NDArray[np.uint32]) -> Integers:
+def _run_starts(levels: Integers) -> Integers:
     first = np.ones(len(levels), dtype=bool)
     first[1:] = levels[1:] != levels[:-1]
     return np.flatnonzero(first)
