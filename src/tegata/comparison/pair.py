@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from tegata.comparison.decision import Decision
+from tegata.defaults import DEFAULT_FMR
 from tegata.errors import PhotoError, TegataError
 from tegata.files import PathLike
 from tegata.images import Photo, write_image
 from tegata.matching import choose_scores, create_matcher
 from tegata.matching.base import Matcher
 from tegata.matching.correspondences import Correspondences
-from tegata.matching.thresholds import DEFAULT_FMR, require_threshold
+from tegata.matching.thresholds import require_threshold
 from tegata.regions import Region, extract_region
 
 

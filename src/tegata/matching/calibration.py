@@ -18,7 +18,7 @@ def find_fusion(variant: str) -> Fusion:
     return Fusion(**_constants()["fusion"][variant])
 
 
-def find_curve(modality: str, variant: str, score: str) -> list[list[float]] | None:
-    """Give the [log10 FMR, threshold] knots of a score, from high FMR to low, if it is calibrated."""
-    curve: list[list[float]] | None = _constants()["thresholds"].get(modality, {}).get(variant, {}).get(score)
-    return curve
+def find_curve(modality: str, variant: str, score: str) -> dict[int, float] | None:
+    """Give a score's threshold at some values of log10 FMR, if it is calibrated."""
+    thresholds = _constants()["thresholds"].get(modality, {}).get(variant, {}).get(score)
+    return dict(sorted(zip(_constants()["exponents"], thresholds, strict=True))) if thresholds else None

@@ -33,7 +33,7 @@ class Fusion:
     def __call__(self, counts: Floats, concentrations: Floats) -> Floats:
         """Fuse two arrays of scores."""
         first, second = ((_logarithms(counts, concentrations).T - self.means) / self.deviations).T
-        return np.float32(self.weight * first + (1 - self.weight) * second).reshape(np.shape(counts))
+        return (self.weight * first + (1 - self.weight) * second).astype(np.float32).reshape(np.shape(counts))
 
 
 def fit_fusion(genuine: Floats, impostor: Floats) -> tuple[Fusion, Floats]:

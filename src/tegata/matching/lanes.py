@@ -21,6 +21,7 @@ _REGISTER, _MULTIPLY_ADD = next((way for needs, way in _MULTIPLY_ADDS.items() if
 WIDTH = 2 * _REGISTER
 """Lanes in a vector: two of the machine's registers."""
 
+_operation: Callable[..., Any] = intrinsic  # Numba supplies an operation's first argument itself.
 _INT32 = ir.IntType(32)
 _VECTOR = ir.VectorType(_INT32, WIDTH)
 
@@ -56,7 +57,7 @@ def _elementwise(emit: Callable[..., Any]) -> Any:
     def operation(typing: Any, first: Any, second: Any) -> Any:
         return _LANES(_LANES, _LANES), lambda context, builder, signature, values: emit(builder, *values)
 
-    return intrinsic(operation)
+    return _operation(operation)
 
 
 add = _elementwise(lambda builder, first, second: builder.add(first, second))
@@ -86,7 +87,7 @@ def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
     return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
 
 
-@intrinsic
+@_operation
 def load(typing: Any, array: Any, start: Any) -> Any:
     """Read `WIDTH` numbers from a contiguous int32 array, from a flat index on."""
 
@@ -96,7 +97,7 @@ def load(typing: Any, array: Any, start: Any) -> Any:
     return _LANES(array, types.intp), emit
 
 
-@intrinsic
+@_operation
 def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     """Write `WIDTH` numbers to a contiguous int32 array, from a flat index on."""
 
@@ -106,7 +107,7 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, _LANES), emit
 
 
-@intrinsic
+@_operation
 def spread(typing: Any, value: Any) -> Any:
     """Put one number in every lane."""
 
@@ -118,7 +119,7 @@ def spread(typing: Any, value: Any) -> Any:
     return _LANES(types.int32), emit
 
 
-@intrinsic
+@_operation
 def top_two(typing: Any, best: Any, runner_up: Any) -> Any:
     """Give the two largest numbers overall, from each lane's own two largest."""
 

@@ -1,7 +1,5 @@
 """The palm paper's scores, as functions of one pair's correspondences or of a batch."""
 
-import numpy as np
-
 from tegata.arrays import Floats
 from tegata.matching.correspondences import MATCHED, Batch, Correspondences
 from tegata.matching.mixture import heaviest_heights
@@ -10,13 +8,13 @@ from tegata.matching.mixture import heaviest_heights
 def count(pairs: Correspondences | Batch) -> Floats:
     """The product form of the count, C^2 / (N1 N2)."""
     batch, which = _as_batch(pairs)
-    return np.float32(_matches(batch) ** 2 / (batch.reference_points * batch.probe_points))[which]
+    return (_matches(batch) ** 2 / (batch.reference_points * batch.probe_points))[which]
 
 
 def count_sum(pairs: Correspondences | Batch) -> Floats:
     """The sum form of the count, 2C / (N1 + N2)."""
     batch, which = _as_batch(pairs)
-    return np.float32(2 * _matches(batch) / (batch.reference_points + batch.probe_points))[which]
+    return (2 * _matches(batch) / (batch.reference_points + batch.probe_points))[which]
 
 
 def concentration(pairs: Correspondences | Batch) -> Floats:

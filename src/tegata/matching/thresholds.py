@@ -8,7 +8,6 @@ from tegata.errors import TegataError
 from tegata.matching.base import Matcher
 from tegata.matching.calibration import find_curve
 
-DEFAULT_FMR = 1e-4
 HIGHEST_FMR = 0.1
 
 
@@ -19,10 +18,9 @@ def find_threshold(matcher: Matcher, score: str, modality: str, fmr: float) -> f
             f"the FMR must be a fraction above 0 and at most {HIGHEST_FMR}, such as 1e-4, not {fmr}"
         )
     curve = find_curve(modality, matcher.variant, score)
-    if curve is None or math.log10(fmr) < curve[-1][0]:
+    if curve is None or math.log10(fmr) < min(curve):
         return None
-    exponents, thresholds = np.array(curve[::-1]).T
-    return float(np.float32(np.interp(math.log10(fmr), exponents, thresholds)))
+    return float(np.float32(np.interp(math.log10(fmr), list(curve), list(curve.values()))))
 
 
 def require_threshold(matcher: Matcher, score: str, modality: str, fmr: float) -> float:
@@ -33,6 +31,6 @@ def require_threshold(matcher: Matcher, score: str, modality: str, fmr: float) -
     subject = f"the score {score} of {matcher.variant} on a {modality}"
     if curve := find_curve(modality, matcher.variant, score):
         raise TegataError(
-            f"{subject} is calibrated down to an FMR of {10 ** curve[-1][0]:g}; ask for that or more"
+            f"{subject} is calibrated down to an FMR of {10 ** min(curve):g}; ask for that or more"
         )
     raise TegataError(f"{subject} has no calibration, so it cannot decide; use the default matcher and score")

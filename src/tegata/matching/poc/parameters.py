@@ -41,7 +41,7 @@ class Parameters:
     fine: Level = Level(side=96, block=16, frequencies=48, shading=2.0, contrast=2.5)
     grid: int = 8
     overhang: int = 3
-    reach: int = 11
+    reach: int = 12
     lag_reach: float = 1.45
     lag_step: float = 1 / 3
     match_peak: float = 0.57

@@ -17,10 +17,10 @@ def extract_texture(region: Pixels, level: Level) -> NDArray[np.int8]:
     """Scale a grey region to (side, side), and give it zero mean and even contrast everywhere."""
 
     def shrink(image: Floats) -> Floats:
-        return cv2.resize(image, (level.side, level.side), interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.resize(image, (level.side, level.side), interpolation=cv2.INTER_AREA))
 
     def blur(image: Floats, sigma: float) -> Floats:
-        return cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT)
+        return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT))
 
     def local_mean(image: Floats, sigma: float) -> Floats:
         return blur(image * shown, sigma) / (blur(shown, sigma) + 1e-6)
