@@ -11,7 +11,7 @@ from tegata.matching.correspondences import DX, DY
 COMPONENTS = 5
 """As in the paper. Fewer points than this have no mixture."""
 
-ROUNDS = 12
+ROUNDS = 30
 """Of EM. More do not lower the error rates."""
 
 PRIOR_SCATTER = 200.0
