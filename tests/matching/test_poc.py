@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 from tegata.demo.hands import draw_palm
 from tegata.matching import create_matcher
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.spectra import UNIT, describe, find_peaks, lowest_frequencies, make_basis, make_lags
+from tegata.matching.poc.spectra import (
+    UNIT,
+    cross_spectra,
+    describe,
+    find_peaks,
+    lowest_frequencies,
+    make_basis,
+    make_lags,
+)
 
 LEVELS = [POC.coarse, POC.fine]
 
@@ -38,9 +46,9 @@ def test_matrix_products_equal_the_textbook_fft(level, seed, dx, dy):
 
     first, second = describe(texture, corners, make_basis(level))
     assert first.astype(int) @ second / UNIT**2 == pytest.approx(surface[0, 0], abs=0.02)
-    height, x, y = find_peaks(first[None].astype(np.int8), second[None], make_lags(level, 3, 1))[:, 0]
-    assert height == pytest.approx(surface[int(y), int(x)], abs=0.02)
-    assert height == pytest.approx(surface.max(), abs=0.02)
+    height, x, y = find_peaks(cross_spectra(np.int8([first]), second[None]), make_lags(level, 3, 1))[:, 0]
+    assert height == pytest.approx(surface[round(y), round(x)], abs=0.03)
+    assert height == pytest.approx(surface.max(), abs=0.03)
 
 
 @settings(max_examples=20)
@@ -50,4 +58,4 @@ def test_a_shift_is_found_to_a_fraction_of_a_pixel(dx, dy):
     shifted = cv2.warpAffine(palm, np.array([[1, 0, dx], [0, 1, dy]]), (160, 160), flags=cv2.INTER_CUBIC)
     found = matcher.correspond(matcher.template(palm), matcher.template(shifted))
     assert found.matched.sum() > 30
-    assert np.median(abs(found.displacements[found.matched] - (dx, dy)), axis=0).max() < 0.45
+    assert np.median(abs(found.displacements[found.matched] - (dx, dy)), axis=0).max() < 0.25

@@ -1,13 +1,19 @@
 """How the matchers' kernels are compiled."""
 
 import logging
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba renews a cached kernel when its own file changes, but kernels take in steps and constants from
+# other files too. A checksum of them all in each kernel's name keeps a stale one from ever being loaded.
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))))
 
 
 def kernel(function: Function, *, inline: bool = False) -> Function:
@@ -16,6 +22,7 @@ def kernel(function: Function, *, inline: bool = False) -> Function:
     Sums may be reordered so that they vectorise. The order is fixed when the kernel is compiled, so
     results still depend on nothing but the arguments.
     """
+    function.__qualname__ += f"_{_SOURCES:08x}"
     reordering = {"reassoc", "contract", "nsz", "nnan", "arcp"}
     compiler = numba.njit(
         cache=True, nogil=True, error_model="numpy", fastmath=reordering, forceinline=inline

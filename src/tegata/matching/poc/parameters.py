@@ -42,8 +42,8 @@ class Parameters:
     grid: int = 8
     overhang: int = 3
     reach: int = 12
-    lag_reach: float = 1.45
-    lag_step: float = 1 / 3
+    lag_reach: float = 1.5
+    lag_step: float = 0.5
     match_peak: float = 0.57
 
 

@@ -8,7 +8,7 @@ from tegata.matching.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, X, Y
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.spectra import UNIT, describe, find_peaks
+from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, find_peaks
 from tegata.matching.products import find_nearest, index_of, lay_out, similarity_of
 
 _FINE_PIXEL = SIDE / POC.fine.side
@@ -72,7 +72,8 @@ def refine_points(
         for point in range(len(corners)):
             for axis in range(2):
                 corners[point, axis] = layout.fine_corners[point, axis] + 2 * int(guesses[1 + axis, point])
-        peaks = find_peaks(references[reference], describe(texture, corners, layout.fine_basis), layout.lags)
+        spectra = describe(texture, corners, layout.fine_basis)
+        peaks = find_peaks(cross_spectra(references[reference], spectra), layout.lags)
         for point in range(len(corners)):
             points[reference, X, point] = layout.centres[point, 0] * SIDE - 0.5
             points[reference, Y, point] = layout.centres[point, 1] * SIDE - 0.5

@@ -31,10 +31,21 @@ class Basis(NamedTuple):
 
 
 class Lags(NamedTuple):
-    """The (lags, 2) offsets at which a POC function is taken, and the waves that take it."""
+    """Where a POC function is taken, and the tables that take it.
+
+    Attributes:
+        offsets: (lags, 2) on a square lattice.
+        step: Of that lattice.
+        waves: Give the function's value at each lag, from a cross spectrum.
+        slopes: (lags, 2, 2 * frequencies) give its gradient there.
+        curvature: Of a typical peak of height 1, along each axis.
+    """
 
     offsets: Floats
+    step: float
     waves: Candidates
+    slopes: NDArray[np.int16]
+    curvature: float
 
 
 def lowest_frequencies(level: Level) -> Floats:
@@ -50,14 +61,20 @@ def make_basis(level: Level) -> Basis:
     pixels = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     window = np.cos(np.pi * pixels / level.block).prod(axis=1)
     waves = _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
-    return Basis(level.block, level.frequencies, lay_out_all(np.rint(np.vstack([waves.real, waves.imag]))))
+    return Basis(level.block, level.frequencies, lay_out_all(_split(waves.T).T))
 
 
 def make_lags(level: Level, reach: float, step: float) -> Lags:
     steps = np.arange(-(reach // step), reach // step + 1) * step
     offsets = np.array([(x, y) for y in steps for x in steps if np.hypot(x, y) <= reach], np.float32)
-    waves = _WAVE * np.exp(1j * offsets @ lowest_frequencies(level).T)
-    return Lags(offsets, lay_out_all(np.rint(np.hstack([waves.real, waves.imag]))))
+    frequencies = lowest_frequencies(level)
+    waves = _WAVE * np.exp(1j * offsets @ frequencies.T)
+    slopes = 1j * frequencies.T * waves[:, None]
+    return Lags(offsets, step, lay_out_all(_split(waves)), _split(slopes), float(np.mean(frequencies**2)))
+
+
+def _split(waves: NDArray[np.complexfloating]) -> NDArray[np.int16]:
+    return np.rint(np.concatenate([waves.real, waves.imag], axis=-1)).astype(np.int16, order="C")
 
 
 @kernel
@@ -101,23 +118,35 @@ def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp) -> NDArray[np.
 
 
 @kernel
-def find_peaks(references: NDArray[np.int8], probes: NDArray[np.int16], lags: Lags) -> Floats:
-    """Find the peak of the POC function of each pair of spectra.
-
-    Returns:
-        (3, blocks): the height, at most 1, and the x and y at which the probe shows the reference's block.
-    """
+def cross_spectra(references: NDArray[np.int8], probes: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Multiply each reference spectrum by the conjugate of its probe spectrum."""
     frequencies = np.uintp(probes.shape[1] // 2)
     cross = np.empty(probes.shape, np.int16)
     for block in range(len(probes)):
         for k in range(frequencies):
             a, b = references[block, k], references[block, frequencies + k]
             c, d = probes[block, k], probes[block, frequencies + k]
-            cross[block, k] = np.int16(a * c + b * d) >> _CROSS_SHIFT
-            cross[block, frequencies + k] = np.int16(b * c - a * d) >> _CROSS_SHIFT
-    found = find_nearest(cross.view(np.int32), lags.waves)
-    peaks = np.empty((3, len(probes)), np.float32)
-    for block, best in enumerate(found[:, 0]):
-        peaks[0, block] = similarity_of(best) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
-        peaks[1, block], peaks[2, block] = lags.offsets[index_of(best), 0], lags.offsets[index_of(best), 1]
+            cross[block, k] = np.int16(a * c + b * d + 2 ** (_CROSS_SHIFT - 1)) >> _CROSS_SHIFT
+            cross[block, frequencies + k] = np.int16(b * c - a * d + 2 ** (_CROSS_SHIFT - 1)) >> _CROSS_SHIFT
+    return cross
+
+
+@kernel
+def find_peaks(cross: NDArray[np.int16], lags: Lags) -> Floats:
+    """Find the peak of each POC function: the best lag, and from there one step of Newton's method.
+
+    Returns:
+        (3, blocks): the height, about 1 at most, and the x and y at which the probe shows the block.
+    """
+    peaks = np.empty((3, len(cross)), np.float32)
+    for block, best in enumerate(find_nearest(cross.view(np.int32), lags.waves)[:, 0]):
+        lag, height = index_of(best), max(similarity_of(best), 1)
+        slope_x = slope_y = np.int32(0)
+        for k in range(cross.shape[1]):
+            slope_x = np.int32(slope_x + cross[block, k] * lags.slopes[lag, 0, k])
+            slope_y = np.int32(slope_y + cross[block, k] * lags.slopes[lag, 1, k])
+        x = min(max(slope_x / (height * lags.curvature), -lags.step / 2), lags.step / 2)
+        y = min(max(slope_y / (height * lags.curvature), -lags.step / 2), lags.step / 2)
+        peaks[0, block] = (height + (slope_x * x + slope_y * y) / 2) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
+        peaks[1, block], peaks[2, block] = lags.offsets[lag, 0] + x, lags.offsets[lag, 1] + y
     return peaks
