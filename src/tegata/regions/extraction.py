@@ -7,8 +7,8 @@ import numpy as np
 
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError, TegataError
-from tegata.images import Photo, Picture, read_photo
-from tegata.regions.framing import Framing, Surround, shrink, to_grey
+from tegata.images import Photo, Picture, read_photo, to_grey
+from tegata.regions.framing import Framing, Surround, shrink
 from tegata.regions.palm import PALM_FRAMING, find_palm
 
 MAX_PHOTO_SIDE = 2000
@@ -73,7 +73,7 @@ def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: b
         PhotoError: The photo cannot be read or shows no usable region; the message says what to change.
     """
     if modality not in MODALITIES:
-        raise TegataError(f"There is no modality {modality!r}. Choose from: {', '.join(MODALITIES)}.")
+        raise TegataError(f"there is no modality {modality!r}. Choose from {', '.join(MODALITIES)}.")
     trait = MODALITIES[modality]
     picture = photo if isinstance(photo, Picture) else read_photo(photo, max_side=MAX_PHOTO_SIDE)
     try:
@@ -90,7 +90,7 @@ def _as_it_is(pixels: Pixels) -> Surround:
     grey = shrink(to_grey(pixels), MAX_CROPPED_SIDE).copy()
     if min(grey.shape) < MIN_CROPPED_SIDE:
         raise PhotoError(
-            f"At {pixels.shape[1]}x{pixels.shape[0]} pixels it is too small or too narrow to be a region. "
+            f"at {pixels.shape[1]}x{pixels.shape[0]} pixels it is too small or too narrow to be a region. "
             f"Use a crop of at least {MIN_CROPPED_SIDE} pixels a side."
         )
     return Surround(grey, np.array([[0.0, 0.0], [grey.shape[1] - 1, 0.0]]), CROPPED_VERSION)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from tegata.arrays import Floats, Pixels
+from tegata.images import to_grey
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +96,3 @@ def shrink(pixels: Pixels, max_side: int) -> Pixels:
     return (
         resize(pixels, max(1, round(width * scale)), max(1, round(height * scale))) if scale < 1 else pixels
     )
-
-
-def to_grey(pixels: Pixels) -> Pixels:
-    """Return the luminance of an RGB image, or a grey one as it is."""
-    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)) if pixels.ndim == 3 else pixels

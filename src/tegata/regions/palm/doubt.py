@@ -78,10 +78,10 @@ def _skin_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
     knuckles = hand.fingers.place(_KNUCKLES)
     inner = cv2.erode(hand.outline.mask, np.ones((5, 5), np.uint8))
     steepest = quantile(sample(scene.slopes, knuckles) * sample(np.asarray(inner), knuckles), 0.985) + 1
-    faintest = min(quantile(sample(scene.edges, valley.web), 0.25) for valley in hand.valleys) + 1
+    webs = min(quantile(sample(scene.edges, valley.web), 0.5) for valley in hand.valleys) + 0.5
     return {
         "flat": -np.log(quantile(palm, 0.25) + 0.1),
         "blotched": np.log((quantile(palm, 0.98) + 1) / roughness),
         "leaky": np.log(steepest / roughness),
-        "faint": np.log(roughness / faintest),
+        "faint": np.log(roughness / webs),
     }

@@ -1,27 +1,17 @@
 """The stages from a photo to the landmarks of its palm: segment, trace, find valleys, frame, judge."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
 
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.regions.palm.doubt import doubt
-from tegata.regions.palm.hand import Axes, Hand, frame_hands
+from tegata.regions.palm.hand import frame_hands
 from tegata.regions.palm.outline import trace
 from tegata.regions.palm.quality import check_in_view, check_legible
 from tegata.regions.palm.segmentation import Scene, segment
 from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
+from tegata.regions.palm.sightings import Sighting, likeliest
 from tegata.regions.palm.valleys import find_valleys
-
-
-class Sighting(NamedTuple):
-    """A hand in one mask, the doubt that it is one, and the axes of its palm in the photo."""
-
-    hand: Hand
-    doubt: float
-    axes: Axes
 
 
 def find_palm(pixels: Pixels) -> Floats:
@@ -30,33 +20,34 @@ def find_palm(pixels: Pixels) -> Floats:
     Raises:
         PhotoError: There is no open hand, or more than one, or its palm cannot be read.
     """
-    sightings = _search(pixels)
-    if not sightings:
-        raise PhotoError(
-            "no open hand was found; show one palm, sharp and with the fingers apart, on a plain background"
-        )
-    best, agreeing = _likeliest(sightings)
-    if any(_rivals(other, best) for other in sightings):
-        raise PhotoError("there is more than one hand in the photo; show one palm at a time")
+    sightings, best = _search(pixels)
+    if any(sighting.rivals(best) for sighting in sightings):
+        raise PhotoError("there is more than one hand in the photo. Show one palm at a time.")
     check_in_view(best.hand, abs(best.axes.across))
-    landmarks = np.median([sighting.axes.landmarks() for sighting in agreeing], axis=0)
+    landmarks = best.axes.landmarks()
     check_legible(PALM_FRAMING.cut(pixels, landmarks))
-    return np.asarray(landmarks)
+    return landmarks
 
 
-def _search(pixels: Pixels) -> list[Sighting]:
-    """Try one mask after another until the matter is settled; look closer only if no hand was likely."""
-    sightings: list[Sighting] = []
+def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
+    """Try one mask after another until the matter is settled. Return all that was seen, and the likeliest."""
     for side in SETTINGS.sides:
         scene = Scene(pixels, side)
+        sightings: list[Sighting] = []
+        best = None
         for mask in segment(scene):
-            found = list(_hands_in(mask, scene))
-            sightings += found
-            if found and _settled(sightings, scene):
-                return sightings
-        if scene.zoom == 1 or any(sighting.doubt < SETTINGS.likely_doubt for sighting in sightings):
+            if found := list(_hands_in(mask, scene)):
+                sightings += found
+                best = likeliest(sightings)
+                if _settles(best, scene):
+                    break
+        if best and best.doubt < SETTINGS.likely_doubt:
+            return sightings, best
+        if scene.zoom == 1:
             break
-    return sightings
+    raise PhotoError(
+        "no open hand was found. Show one palm, in focus and with the fingers apart, before a plain background."
+    )
 
 
 def _hands_in(mask: Pixels, scene: Scene) -> Iterator[Sighting]:
@@ -71,31 +62,9 @@ def _hands_in(mask: Pixels, scene: Scene) -> Iterator[Sighting]:
                 yield Sighting(hand, amount, hand.palm.zoomed(scene.zoom))
 
 
-def _settled(sightings: list[Sighting], scene: Scene) -> bool:
-    """On a plain background one good mask is enough. Otherwise several must agree."""
-    best, agreeing = _likeliest(sightings)
-    mask = best.hand.outline.mask
-    if mask.shape == scene.grey.shape and scene.is_plain_around(mask):
-        return best.doubt < (SETTINGS.sure_doubt if len(agreeing) == 1 else SETTINGS.likely_doubt)
-    return best.doubt < SETTINGS.sure_doubt and len(agreeing) >= SETTINGS.quorum
-
-
-def _likeliest(sightings: list[Sighting]) -> tuple[Sighting, list[Sighting]]:
-    """Return the sighting with the most support, and those that agree with it, itself included."""
-
-    def agreeing(one: Sighting) -> list[Sighting]:
-        return [other for other in sightings if one.axes.distance(other.axes) < SETTINGS.agreement]
-
-    best = max(sightings, key=lambda one: sum(np.exp(-other.doubt) for other in agreeing(one)))
-    near = agreeing(best)
-    return min(near, key=lambda one: one.doubt), near
-
-
-def _rivals(other: Sighting, best: Sighting) -> bool:
-    """Tell whether a sighting is a second hand, as likely to be the one meant."""
-    span = abs(best.axes.across)
-    return (
-        other.doubt < best.doubt + SETTINGS.rival_doubt
-        and abs(other.axes.across) > SETTINGS.rival_size * span
-        and other.axes.distance(best.axes) > 1.3
-    )
+def _settles(best: Sighting, scene: Scene) -> bool:
+    """On a plain background one clean mask is enough, or two fair ones. In clutter, more must agree."""
+    sure = best.doubt < SETTINGS.sure_doubt
+    if scene.is_plain_around(best.hand.outline.mask):
+        return sure or (best.masks > 1 and best.doubt < SETTINGS.likely_doubt)
+    return sure and best.masks >= SETTINGS.quorum

@@ -13,19 +13,19 @@ from tegata.regions.palm.settings import SETTINGS
 def check_in_view(hand: Hand, span: float) -> None:
     """Raise `PhotoError` unless the photo shows enough of the palm, whose span in its pixels is given."""
     if hand.outline.sees(hand.palm.place(REGION)).mean() < SETTINGS.min_visible:
-        raise PhotoError("the palm is cut off by the edge of the photo; move the hand to the middle")
+        raise PhotoError("the palm is cut off by the edge of the photo. Move the hand to the middle.")
     if span < SETTINGS.min_span:
-        raise PhotoError("the hand is too small to show its lines; move it closer, or use a larger photo")
+        raise PhotoError("the hand is too small to show its lines. Move it closer, or use a larger photo.")
 
 
 def check_legible(region: Pixels) -> None:
     """Raise `PhotoError` unless the lines of the palm can be made out."""
     if np.mean(region >= 250) > SETTINGS.max_clipped:
-        raise PhotoError("the palm is overexposed; turn the flash off, or use less light")
+        raise PhotoError("the palm is overexposed. Turn the flash off, or use less light.")
     if quantile(region, 0.5) < SETTINGS.min_brightness:
-        raise PhotoError("the palm is too dark; put more light on it")
+        raise PhotoError("the palm is too dark. Put more light on it.")
     if _detail(region) < SETTINGS.min_detail:
-        raise PhotoError("the palm is too blurred to show its lines; hold it still, and focus on it")
+        raise PhotoError("the palm is too blurred to show its lines. Hold it still, and focus on it.")
 
 
 def _detail(region: Pixels) -> float:

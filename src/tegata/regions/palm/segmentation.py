@@ -12,7 +12,8 @@ import numpy as np
 from cv2.typing import MatLike
 
 from tegata.arrays import Flags, Floats, Pixels
-from tegata.regions.framing import shrink, to_grey
+from tegata.images import to_grey
+from tegata.regions.framing import shrink
 from tegata.regions.palm.settings import SETTINGS
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))

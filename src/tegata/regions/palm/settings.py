@@ -52,7 +52,7 @@ class Settings:
     # The shape of a hand, in spans
     middle_across: float = 0.17
     """How far the middle valley may lie off centre. With the thumb's valley among the three it is over 0.2."""
-    middle_down: tuple[float, float] = (-0.27, 0.24)
+    middle_down: tuple[float, float] = (-0.38, 0.26)
     """Where it may lie below the outer two: above in a free hand, below where a scanner's peg hides it."""
     radii: tuple[float, float] = (0.58, 1.3)
     """The size of the palm's disc."""
@@ -70,16 +70,18 @@ class Settings:
     # Choosing among hands. A doubt is a sum of `FLAWS`, and about the log of the odds against.
     sure_doubt: float = 1.0
     """Most clean hands stay below it."""
-    likely_doubt: float = 4.0
-    """So do nearly all whose fingers a scanner hides."""
+    likely_doubt: float = 3.8
+    """Beyond it, even with all the masks that agree, a shape is no hand. Faces begin at about 4.4."""
     max_doubt: float = 6.0
-    """Beyond it a shape is no hand."""
+    """Beyond it a mask adds nothing to the others."""
     agreement: float = 0.06
     """Spans between two regions that count as the same."""
     quorum: int = 3
     """Masks that must agree to end the search on a cluttered background."""
-    rival_doubt: float = 1.5
-    """A second hand counts unless it is this much more doubtful than the first."""
+    rival_doubt: float = 2.5
+    """A second hand only counts if it is clearly one."""
+    rival_distance: float = 1.3
+    """Spans between regions that cannot be on the same hand."""
     rival_size: float = 0.7
     """A second hand at least this large, relative to the first, makes the photo ambiguous."""
 
@@ -92,7 +94,7 @@ class Settings:
     """Share of the region that may be pure white."""
     min_brightness: float = 12
     """Levels: the median of the region."""
-    min_detail: float = 0.0
+    min_detail: float = 0.003
     """Contrast of the palm's lines, as a share of its brightness."""
 
 
@@ -102,17 +104,17 @@ FLAWS = {
     # Name: (allowance, weight of the excess). Nine in ten real hands stay within an allowance. The weights
     # are rounded from a logistic regression of right against wrong regions, on the tuning sets, their
     # altered copies, and photos without a hand.
-    "off_hand": (0.0, 60),  # share of the region that shows background
+    "off_hand": (0.015, 45),  # share of the region that shows background
     "off_photo": (0.0, 12),  # share of the region beyond the frame
-    "uneven": (0.04, 30),  # spans by which the middle valley is off centre
-    "lopsided": (0.03, 32),  # spans by which the palm is off the centre of the fingers
+    "uneven": (0.05, 30),  # spans by which the middle valley is off centre
+    "lopsided": (0.04, 30),  # spans by which the palm is off the centre of the fingers
     "disproportion": (0.2, 4),  # log of the palm's radius over the usual one, either way
     "sideless": (0.0, 8),  # share of the palm's sides where the mask does not end
     "small": (1.9, 3),  # log of the photo's side over the span: small look-alikes abound
-    "fingerless": (0.33, 3),  # share of the worst finger's root that is not shaped like one
-    "discoloured": (0.35, 2),  # difference of the worst finger from the palm, over the palm's brightness
-    "flat": (0.5, 2),  # minus log of the palm's gentler slopes: walls and sky have none
+    "fingerless": (0.34, 4.5),  # share of the worst finger's root that is not shaped like one
+    "discoloured": (0.4, 2.5),  # difference of the worst finger from the palm, over the palm's brightness
+    "flat": (0.5, 2.5),  # minus log of the palm's gentler slopes: walls and sky have none
     "blotched": (0.9, 2.3),  # log of the palm's steepest slopes over its usual ones
     "leaky": (0.8, 3),  # the same around the valleys, where it means that background was taken for hand
-    "faint": (-1.0, 1),  # log of the palm's slopes over those of the faintest valley
+    "faint": (-1.35, 3.5),  # log of the palm's slopes over those of the faintest valley
 }
