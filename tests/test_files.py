@@ -33,3 +33,9 @@ def test_an_input_is_recognised_under_another_name(tmp_path):
     refuse_overwriting([tmp_path / "photo", tmp_path / "missing"], [tmp_path / "new"])
     with pytest.raises(TegataError, match="is an input"):
         refuse_overwriting([tmp_path / "link"], [tmp_path / "photo"])
+
+
+def test_an_input_is_recognised_behind_a_folder_that_is_yet_to_be_made(tmp_path):
+    (tmp_path / "photo").touch()
+    with pytest.raises(TegataError, match="is an input"):
+        refuse_overwriting([tmp_path / "photo"], [tmp_path / "new" / ".." / "photo"])

@@ -33,8 +33,8 @@ def open_atomic(path: PathLike) -> Iterator[BinaryIO]:
 def file_id(path: PathLike) -> tuple[int, int] | None:
     """Return what is the same for every name and link of one file, or None where there is no file."""
     try:
-        status = Path(path).stat()
-    except OSError:
+        status = Path(os.path.realpath(path)).stat()  # "new/../a" is "a" once a write has made "new".
+    except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
 

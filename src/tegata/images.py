@@ -89,11 +89,17 @@ def to_grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
 
 
-def write_image(path: PathLike, pixels: Pixels) -> None:
-    """Write grey or RGB pixels, whole or not at all, as the PNG or JPEG that the path's suffix names."""
+def format_to_write(path: PathLike) -> str:
+    """Return the format that a path's suffix names, or raise if Tegata does not write it."""
     image_format = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}.get(Path(path).suffix.lower())
     if image_format is None:
         raise TegataError(f"{path}: images are written as PNG or JPEG. End the name in .png or .jpg.")
+    return image_format
+
+
+def write_image(path: PathLike, pixels: Pixels) -> None:
+    """Write grey or RGB pixels, whole or not at all, as the PNG or JPEG that the path's suffix names."""
+    image_format = format_to_write(path)
     with open_atomic(path) as file:
         Image.fromarray(pixels).save(file, image_format, quality=95)
 

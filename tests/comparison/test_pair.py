@@ -48,7 +48,9 @@ def test_the_named_score_decides(palms):
 
 
 @pytest.mark.parametrize(
-    "option", [{"matcher": "nope"}, {"score": "nope"}, {"modality": "nope"}, {"fmr": 0}, {"fmr": 2}], ids=str
+    "option",
+    [{"matcher": "no"}, {"score": "no"}, {"modality": "no"}, {"fmr": 0}, {"fmr": 2}, {"explain": "why.pdf"}],
+    ids=str,
 )
 def test_bad_options_are_refused_before_a_photo_is_read(option):
     with pytest.raises(TegataError) as refusal:
@@ -86,7 +88,7 @@ def test_explaining_writes_a_picture_and_leaves_the_decision(palms, tmp_path, ma
 def test_the_picture_never_replaces_a_photo(palms, tmp_path, target):
     (tmp_path / "link.png").symlink_to(palms[0])
     before = [path.read_bytes() for path in palms]
-    with Image.open(palms[1]) as probe, pytest.raises(TegataError, match="would overwrite"):
+    with Image.open(palms[1]) as probe, pytest.raises(TegataError, match="would be overwritten"):
         compare(palms[0], probe, cropped=True, explain=tmp_path / target)
     assert [path.read_bytes() for path in palms] == before
 

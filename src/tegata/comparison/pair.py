@@ -1,15 +1,13 @@
 """Decide whether two photos show the same person."""
 
 import os
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from tegata.comparison.decision import Decision
-from tegata.defaults import DEFAULT_FMR
+from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
 from tegata.errors import PhotoError, TegataError
-from tegata.files import PathLike
-from tegata.images import Photo, write_image
+from tegata.files import PathLike, refuse_overwriting
+from tegata.images import Photo, format_to_write, write_image
 from tegata.matching import choose_scores, create_matcher
 from tegata.matching.base import Matcher
 from tegata.matching.correspondences import Correspondences
@@ -27,9 +25,9 @@ def compare(
     probe: Photo,
     *,
     fmr: float = DEFAULT_FMR,
-    modality: str = "palm",
+    modality: str = DEFAULT_MODALITY,
     cropped: bool = False,
-    matcher: str = "poc",
+    matcher: str = DEFAULT_MATCHER,
     score: str | None = None,
     ransac: bool = False,
     explain: PathLike | None = None,
@@ -65,7 +63,8 @@ def compare(
     (score_name,) = choose_scores(engine, [] if score is None else [score])
     threshold = require_threshold(engine, score_name, modality, fmr)
     if explain is not None:
-        _refuse_to_overwrite(explain, reference, probe)
+        format_to_write(explain)
+        refuse_overwriting(filter(None, map(_file_of, (reference, probe))), [explain])
 
     reference_region, reference_template = _prepare(reference, "reference", engine, modality, cropped)
     probe_region, probe_template = _prepare(probe, "probe", engine, modality, cropped)
@@ -99,13 +98,3 @@ def _prepare(photo: Photo, role: str, matcher: Matcher, modality: str, cropped: 
 def _file_of(photo: Photo) -> str:
     """Return the path that a photo comes from, or "". A Pillow image remembers its file."""
     return os.fsdecode(photo if isinstance(photo, str | os.PathLike) else getattr(photo, "filename", ""))
-
-
-def _refuse_to_overwrite(target: PathLike, *photos: Photo) -> None:
-    for source in filter(None, map(_file_of, photos)):
-        with suppress(OSError):  # A file that is not there cannot be lost.
-            if Path(target).resolve().samefile(source):
-                raise TegataError(
-                    f"{os.fspath(target)}: the picture would overwrite a photo that is being compared. "
-                    "Give it another name."
-                )
