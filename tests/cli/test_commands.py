@@ -123,3 +123,18 @@ def test_help_loads_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "evaluate" in done.stdout
     assert imported & {"typer", "numpy", "PIL", "rich"} == {"typer"}
+
+
+@pytest.mark.parametrize(("arguments", "status"), [(["--version"], 0), (["evaluate", "missing"], 2)])
+def test_a_closed_pipe_leaves_the_exit_status(arguments, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        command = [sys.executable, "-m", "tegata", *arguments]
+        assert subprocess.run(command, stdout=pipe, stderr=pipe, check=False).returncode == status
+
+
+def test_the_fmr_is_checked_before_enrolment_shares_it_out(call, hands):
+    status, _, err = call("evaluate", hands, "--enroll", 2, "--fmr", 0.15)
+    assert status == 2
+    assert "not 0.15" in err

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -87,5 +88,8 @@ def progress_bars() -> Iterator[Progress]:
 def _write(line: str, stream: TextIO) -> None:
     printable = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
     encoding = stream.encoding or "utf-8"
-    stream.write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n")
-    stream.flush()
+    try:
+        stream.write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.flush()
+    except BrokenPipeError:  # The reader has left, as `head` does. Typer would exit with 1, "no match".
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

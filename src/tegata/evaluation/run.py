@@ -64,8 +64,9 @@ def evaluate(
     names = choose_scores(chosen, [scores] if isinstance(scores, str) else scores)
     found, protocol = _plan(chosen, folder, probes, enroll, seed, identity)
     _require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
-    attempts = enroll if enroll and not chosen.learns else 1
-    thresholds = {name: find_threshold(chosen, name, modality, fmr / attempts) for name in names}
+    thresholds = {name: find_threshold(chosen, name, modality, fmr) for name in names}  # Checks `fmr` too.
+    if enroll and not chosen.learns:  # An impostor has one chance for each enrolled photo.
+        thresholds = {name: find_threshold(chosen, name, modality, fmr / enroll) for name in names}
 
     started = time.perf_counter()
     samples, refused = extract_samples(
