@@ -32,9 +32,8 @@ def find_photos(folder: PathLike) -> list[Path]:
         raise TegataError(f"{root}: {cause}. Name the folder that holds the photos.")
     photos = list(_walk(root, ()))
     if not photos:
-        raise TegataError(
-            f"{root}: no photos in this folder. Their names must end in one of {' '.join(sorted(SUFFIXES))}"
-        )
+        suffixes = ", ".join(sorted(SUFFIXES))
+        raise TegataError(f"{root}: no photos in this folder. Their names must end in one of {suffixes}.")
     return photos
 
 
