@@ -7,6 +7,7 @@ way in which faces, textures and masks that leak into the background differ from
 import cv2
 import numpy as np
 
+from tegata.arrays import Floats, Pixels
 from tegata.regions.palm.hand import REGION, Hand
 from tegata.regions.palm.sampling import Points, grid, quantile, sample
 from tegata.regions.palm.segmentation import Scene
@@ -47,6 +48,7 @@ def _shape_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
         "off_hand": float(np.mean(seen & ~outline.covers(region))),
         "off_photo": float(np.mean(~seen)),
         "uneven": abs(middle.real),
+        "arched": -middle.imag,
         "lopsided": abs(hand.palm.origin - hand.fingers.origin) / span,
         "disproportion": abs(np.log(outline.radius / abs(hand.palm.across) / SETTINGS.usual_radius)),
         "sideless": float(outline.covers(hand.palm.place(_SIDES)).all(axis=-1).mean()),
@@ -55,25 +57,33 @@ def _shape_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
 
 
 def _finger_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
-    """A finger is on the hand along its axis, off it to both sides, and of the palm's colour."""
+    """A finger is on the hand along its axis, off it to both sides, and unlike the gaps has the palm's colour."""
     strips = hand.fingers.place(_FINGERS)
     on = hand.outline.covers(strips)
     left, core, right = (part.all(axis=-1) for part in np.split(on, [13, 16], axis=-1))
     axes = strips[..., 14]
     fits = np.where(hand.outline.sees(axes), core & ~left & ~right, 0.7).mean(axis=-1)
     fingers = axes[np.arange(4), fits.argmax(axis=-1)]
-    finger_colours = np.median(sample(scene.planes, fingers), axis=1)
-    palm_colour = sample(scene.planes, hand.palm.place(REGION[:4])).mean(axis=(0, 1))
-    differences = np.abs(finger_colours - palm_colour) @ (1, 3, 3)[: len(palm_colour)]
+    gaps = np.array([valley.bottom + valley.opening * np.linspace(0.5, 2, 5) for valley in hand.valleys])
+    palm = sample(scene.planes, hand.palm.place(REGION[:4])).mean(axis=(0, 1))
     return {
         "fingerless": 1 - fits.max(axis=-1).min(),
-        "discoloured": min(1, differences.max() / (palm_colour[0] + 20)),
+        "discoloured": min(0.6, _contrasts(sample(scene.planes, fingers), palm).max()),
+        "gapless": -_contrasts(sample(scene.planes, gaps), palm).mean(),
     }
+
+
+def _contrasts(places: Pixels, palm: Floats) -> Floats:
+    """Compare (places, samples, planes) colours with the palm's. Shading alters brightness, so it counts less."""
+    differences = np.abs(places.mean(axis=1) - palm) @ (0.6, 3, 3)[: len(palm)]
+    return np.asarray(differences / (palm[0] + 20))
 
 
 def _skin_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
     """Skin is smooth but not flat, and the edges of a hand run along its outline, not through it."""
-    palm = sample(scene.slopes, hand.palm.place(REGION))
+    region = hand.palm.place(REGION)
+    clipped = sample(scene.grey, region) >= SETTINGS.white  # says nothing about the skin there
+    palm = np.where(clipped, 2, sample(scene.slopes, region))
     roughness = quantile(palm, 0.75) + 1
     knuckles = hand.fingers.place(_KNUCKLES)
     inner = cv2.erode(hand.outline.mask, np.ones((5, 5), np.uint8))

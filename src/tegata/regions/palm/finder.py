@@ -31,22 +31,20 @@ def find_palm(pixels: Pixels) -> Floats:
 
 def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
     """Try one mask after another until the matter is settled. Return all that was seen, and the likeliest."""
+    sightings: list[Sighting] = []
     for side in SETTINGS.sides:
         scene = Scene(pixels, side)
-        sightings: list[Sighting] = []
-        best = None
         for mask in segment(scene):
             if found := list(_hands_in(mask, scene)):
                 sightings += found
-                best = likeliest(sightings)
-                if _settles(best, scene):
-                    break
-        if best and best.doubt < SETTINGS.likely_doubt:
-            return sightings, best
-        if scene.zoom == 1:
+                if (best := likeliest(sightings)).is_settled():
+                    return sightings, best
+        if scene.zoom == 1 or (sightings and best.doubt < SETTINGS.sure_doubt):
             break
+    if sightings and best.is_likely():
+        return sightings, best
     raise PhotoError(
-        "no open hand was found. Show one palm, in focus and with the fingers apart, before a plain background."
+        "no open hand was found. Show one palm, well lit and with the fingers apart, on a plain background."
     )
 
 
@@ -59,12 +57,6 @@ def _hands_in(mask: Pixels, scene: Scene) -> Iterator[Sighting]:
         for hand in frame_hands(outline, valleys):
             if (amount := doubt(hand, scene)) < SETTINGS.max_doubt:
                 least_radius = max(least_radius, SETTINGS.rival_size * outline.radius)
-                yield Sighting(hand, amount, hand.palm.zoomed(scene.zoom))
-
-
-def _settles(best: Sighting, scene: Scene) -> bool:
-    """On a plain background one clean mask is enough, or two fair ones. In clutter, more must agree."""
-    sure = best.doubt < SETTINGS.sure_doubt
-    if scene.is_plain_around(best.hand.outline.mask):
-        return sure or (best.masks > 1 and best.doubt < SETTINGS.likely_doubt)
-    return sure and best.masks >= SETTINGS.quorum
+                yield Sighting(
+                    hand, amount, hand.palm.zoomed(scene.zoom), scene.is_plain_around(outline.mask)
+                )

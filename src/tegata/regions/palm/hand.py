@@ -34,10 +34,16 @@ class Axes(NamedTuple):
         """Map points to pixels."""
         return self.origin + self.across * points
 
+    @property
+    def centre(self) -> complex:
+        """The pixel in the middle of the region."""
+        return self.origin + self.across * 1j * (_TOP + _SIDE / 2)
+
     def distance(self, other: "Axes") -> float:
         """Return about how far, in spans, the region moves when it is placed by the other axes."""
-        shift, turn = other.origin - self.origin, other.across - self.across
-        return (abs(shift + turn * 1j * (_TOP + _SIDE / 2)) + abs(turn) * _SIDE / 4) / abs(self.across)
+        return (abs(other.centre - self.centre) + abs(other.across - self.across) * _SIDE / 4) / abs(
+            self.across
+        )
 
     def zoomed(self, zoom: float) -> "Axes":
         """Return the same axes in a photo that is `zoom` times as large."""

@@ -20,7 +20,7 @@ def check_in_view(hand: Hand, span: float) -> None:
 
 def check_legible(region: Pixels) -> None:
     """Raise `PhotoError` unless the lines of the palm can be made out."""
-    if np.mean(region >= 250) > SETTINGS.max_clipped:
+    if np.mean(region >= SETTINGS.white) > SETTINGS.max_clipped:
         raise PhotoError("the palm is overexposed. Turn the flash off, or use less light.")
     if quantile(region, 0.5) < SETTINGS.min_brightness:
         raise PhotoError("the palm is too dark. Put more light on it.")

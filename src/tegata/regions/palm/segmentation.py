@@ -14,6 +14,7 @@ from cv2.typing import MatLike
 from tegata.arrays import Flags, Floats, Pixels
 from tegata.images import to_grey
 from tegata.regions.framing import shrink
+from tegata.regions.palm.sampling import quantile
 from tegata.regions.palm.settings import SETTINGS
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -32,11 +33,11 @@ class Scene:
     """
 
     def __init__(self, pixels: Pixels, max_side: int) -> None:
-        small = shrink(pixels, max_side)
+        small = _brightened(shrink(pixels, max_side))
         self.grey = to_grey(small)
         self.chroma = _chroma(small)
         self.planes = np.dstack([self.grey, *self.chroma])
-        self.slopes = _slopes([self.grey, *self.chroma])
+        self.slopes = _slopes([cv2.GaussianBlur(plane, (3, 3), 0) for plane in (self.grey, *self.chroma)])
         self.edges = cv2.dilate(self.slopes, None)
         self.zoom = max(pixels.shape[:2]) / max(self.grey.shape)
 
@@ -66,11 +67,14 @@ def _by_level(scene: Scene, levels: Sequence[float]) -> Iterator[Flags]:
 
 def _by_edges(scene: Scene) -> Iterator[Flags]:
     """A cluttered background: the hand is a smooth patch with an edge around it."""
-    slopes = _slopes([cv2.medianBlur(plane, 5) for plane in (scene.grey, *scene.chroma)])  # drops creases
-    crests = slopes > 0.6 * cv2.dilate(slopes, None)
+    planes = [cv2.medianBlur(plane, 5) for plane in (scene.grey, *scene.chroma)]  # drops the creases
+    slopes = [_slopes(planes)]
+    if scene.chroma:  # colour alone is blind to shadows and folds
+        slopes.append(_slopes([np.zeros_like(scene.grey), *planes[1:]]))
+    crests = [slope * (slope > 0.6 * cv2.dilate(slope, None)) for slope in slopes]
     for strength in SETTINGS.edge_strengths:
-        smooth = ~(crests & (slopes > strength))
-        yield cv2.morphologyEx(smooth.view(np.uint8), cv2.MORPH_OPEN, _CROSS) > 0
+        for crest in crests:
+            yield cv2.morphologyEx((crest < strength).view(np.uint8), cv2.MORPH_OPEN, _CROSS) > 0
 
 
 def _by_slits(scene: Scene) -> Iterator[Flags]:
@@ -90,6 +94,12 @@ def _above(plane: Pixels, level: float) -> Flags:
     split = len(sample) - np.count_nonzero(light)
     anchors = [sample[split // 2], otsu, sample[(split + len(sample) - 1) // 2]]
     return smooth > int(np.interp(level, [0, 1, 2], anchors))
+
+
+def _brightened(pixels: Pixels) -> Pixels:
+    """Bring a dim photo up to the usual exposure, so that thresholds in levels hold for it."""
+    gain = SETTINGS.exposure / max(quantile(pixels[::4, ::4], 0.98), 8)
+    return np.asarray(cv2.convertScaleAbs(pixels, alpha=gain)) if gain > 1 else pixels
 
 
 def _chroma(pixels: Pixels) -> list[Pixels]:

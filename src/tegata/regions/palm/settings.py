@@ -18,15 +18,17 @@ class Settings:
     # Segmenting
     sides: tuple[int, ...] = (320, 640)
     """Pixels: the photo is searched at these sizes. The second finds distant hands and narrow gaps."""
+    exposure: float = 160
+    """Levels: the brightest parts of a dimmer photo are raised to this."""
     levels: tuple[float, ...] = (0.7, 0.4, 1.0, 1.3, 0.2)
     """Thresholds, from 0 at the background through 1 at Otsu's to 2 at the hand. Webs lie in shade."""
     min_colour: float = 2.0
     """Levels of chroma: a photo whose colour varies less is searched by brightness alone."""
-    edge_strengths: tuple[float, ...] = (6, 4, 2.7, 9, 1.8)
+    edge_strengths: tuple[float, ...] = (6, 4, 9, 2.7, 14, 1.8)
     """Levels per pixel from which a slope counts as the edge of something."""
     slit_depths: tuple[float, ...] = (0.2, 0.12, 0.07)
     """Share of the brightness beside it by which the line between two touching fingers is darker."""
-    max_clutter: float = 0.04
+    max_clutter: float = 0.012
     """Share of a plain background that may be edges."""
 
     # Tracing
@@ -70,8 +72,10 @@ class Settings:
     # Choosing among hands. A doubt is a sum of `FLAWS`, and about the log of the odds against.
     sure_doubt: float = 1.0
     """Most clean hands stay below it."""
-    likely_doubt: float = 3.8
-    """Beyond it, even with all the masks that agree, a shape is no hand. Faces begin at about 4.4."""
+    plain_doubt: float = 3.8
+    """Beyond it, with all the masks that agree, a shape on a plain background is no hand. Faces are over 4."""
+    cluttered_doubt: float = 2.2
+    """The same in clutter, which offers far more look-alikes."""
     max_doubt: float = 6.0
     """Beyond it a mask adds nothing to the others."""
     agreement: float = 0.06
@@ -90,12 +94,14 @@ class Settings:
     """Share of the region that lies within the photo."""
     min_span: float = 40
     """Pixels of the photo. Below it the lines of the palm merge."""
+    white: int = 250
+    """Levels from which a pixel counts as clipped."""
     max_clipped: float = 0.7
     """Share of the region that may be pure white."""
     min_brightness: float = 12
     """Levels: the median of the region."""
-    min_detail: float = 0.003
-    """Contrast of the palm's lines, as a share of its brightness."""
+    min_detail: float = 0.004
+    """Contrast of the palm's lines, as a share of its brightness. The softest real palms have 0.0057."""
 
 
 SETTINGS = Settings()
@@ -107,14 +113,16 @@ FLAWS = {
     "off_hand": (0.015, 45),  # share of the region that shows background
     "off_photo": (0.0, 12),  # share of the region beyond the frame
     "uneven": (0.05, 30),  # spans by which the middle valley is off centre
+    "arched": (0.2, 12),  # spans by which it is above the outer two
     "lopsided": (0.04, 30),  # spans by which the palm is off the centre of the fingers
-    "disproportion": (0.2, 4),  # log of the palm's radius over the usual one, either way
+    "disproportion": (0.2, 8),  # log of the palm's radius over the usual one, either way
     "sideless": (0.0, 8),  # share of the palm's sides where the mask does not end
     "small": (1.9, 3),  # log of the photo's side over the span: small look-alikes abound
     "fingerless": (0.34, 4.5),  # share of the worst finger's root that is not shaped like one
-    "discoloured": (0.4, 2.5),  # difference of the worst finger from the palm, over the palm's brightness
+    "discoloured": (0.35, 4),  # difference of the worst finger from the palm, over the palm's brightness
+    "gapless": (-0.25, 8),  # minus the same for the gaps between the fingers
     "flat": (0.5, 2.5),  # minus log of the palm's gentler slopes: walls and sky have none
     "blotched": (0.9, 2.3),  # log of the palm's steepest slopes over its usual ones
     "leaky": (0.8, 3),  # the same around the valleys, where it means that background was taken for hand
-    "faint": (-1.35, 3.5),  # log of the palm's slopes over those of the faintest valley
+    "faint": (-1.3, 3.5),  # log of the palm's slopes over those of the faintest valley
 }
