@@ -1,0 +1,55 @@
+"""Prepare a face region for eigenfaces: one size, and even light. This comes before any scrambling.
+
+EtC images record their lighting by name, and are matched with images made years later. So the pixels
+that a name gives must never change: a better correction gets a new name.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tegata.arrays import Pixels
+from tegata.defaults import DEFAULT_LIGHTING
+from tegata.errors import TegataError
+
+FACE_SIDE = 64
+"""Pixels, as in the face paper."""
+
+
+@dataclass(frozen=True)
+class _Correction:
+    """After Tan and Triggs (2010): compress the range, keep a band of detail, and limit the contrast."""
+
+    black: float = 4.0
+    """Grey levels added before the logarithm, so that the noise in shadows is not blown up."""
+    fine: float = 0.7
+    """Pixels: the blur that removes noise."""
+    coarse: float = 6.0
+    """Pixels: the blur whose result is taken for the light."""
+    limit: float = 1.0
+    """Mean deviations: where contrast starts to saturate, so that the edges of shadows weigh little."""
+
+    def __call__(self, face: Pixels) -> Pixels:
+        logs = np.log(face + self.black)
+        detail = cv2.GaussianBlur(logs, (0, 0), self.fine) - cv2.GaussianBlur(logs, (0, 0), self.coarse)
+        contrast = max(np.abs(detail).mean(), 1e-3)  # A blank image stays blank.
+        return np.rint(127.5 + 127.5 * np.tanh(detail / (self.limit * contrast))).astype(np.uint8)
+
+
+LIGHTINGS: dict[str, Callable[[Pixels], Pixels]] = {"corrected": _Correction(), "none": np.copy}
+"""The ways to treat the light on a face. "none" leaves the paper's plain pixels."""
+
+
+def check_lighting(lighting: str) -> None:
+    """Raise unless this is a key of `LIGHTINGS`."""
+    if lighting not in LIGHTINGS:
+        raise TegataError(f"There is no lighting {lighting!r}. Choose from {', '.join(LIGHTINGS)}.")
+
+
+def prepare_face(region: Pixels, lighting: str = DEFAULT_LIGHTING) -> Pixels:
+    """Turn a grey region of any size into the (64, 64) pixels that are matched or scrambled."""
+    check_lighting(lighting)
+    face = cv2.resize(region, (FACE_SIDE, FACE_SIDE), interpolation=cv2.INTER_AREA)
+    return LIGHTINGS[lighting](np.asarray(face, np.uint8))
