@@ -23,5 +23,5 @@ def test_matches_equal_those_of_opencv(other):
 
 
 def test_a_region_without_keypoints_is_refused():
-    with pytest.raises(PhotoError, match="texture"):
+    with pytest.raises(PhotoError, match="blank"):
         create_matcher("sift").template(np.full((160, 160), 90, np.uint8))

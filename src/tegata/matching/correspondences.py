@@ -22,7 +22,7 @@ class Correspondences:
         reference: (points, 2)
         probe: (points, 2)
         matched: (points,) which of them count as matches, the paper's C. POC finds a place for every
-            grid point, and counts those with a high peak. SIFT keeps matches only.
+            grid point with texture, and counts those with a high peak. SIFT keeps matches only.
         reference_points: How many points of the reference could have matched, the paper's N1.
         probe_points: The same for the probe, N2.
     """

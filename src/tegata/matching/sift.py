@@ -11,8 +11,10 @@ from tegata.arrays import Floats, Integers, Pixels
 from tegata.errors import PhotoError
 from tegata.matching.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
+from tegata.matching.distinctness import LIMITS, require_distinct
 from tegata.matching.pointwise import PointwiseMatcher, Template
 from tegata.matching.products import Candidates, as_pairs, find_nearest, index_of, lay_out_all, similarity_of
+from tegata.matching.texture import Scale, extract_texture
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Parameters:
         keypoints: How many of the strongest are kept. The time of a pair grows with the square of it.
         widening: Descriptors cover this many times the usual area's side, as palm lines look alike up close.
         fewest: A region with fewer keypoints is refused, as its count would mean nothing.
-        shading: Pixels. What a Gaussian blur of this sigma leaves is lighting, and is removed.
+        scale: Of the texture in which keypoints are found.
         smoothing: Pixels. Without this blur, OpenCV's doubled first octave finds keypoints in the noise.
     """
 
@@ -35,7 +37,7 @@ class Parameters:
     keypoints: int = 160
     widening: float = 1.5
     fewest: int = 16
-    shading: float = 8
+    scale: Scale = Scale(side=SIDE, shading=8, contrast=8)
     smoothing: float = 1
 
 
@@ -56,11 +58,17 @@ class SiftMatcher(PointwiseMatcher):
     name = "sift"
 
     def template(self, region: Pixels) -> Template:
-        image = _enhance(region)
+        require_distinct(extract_texture(region, LIMITS.scale))
+        smooth = cv2.GaussianBlur(
+            extract_texture(region, SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing
+        )
+        image = np.rint(smooth + 128).astype(np.uint8)
         sift = cv2.SIFT.create(contrastThreshold=SIFT.contrast, edgeThreshold=SIFT.edge)
         found = sorted(sift.detect(image), key=lambda each: (-each.response, each.pt, each.angle))
         if len(found) < SIFT.fewest:
-            raise PhotoError("the region shows too little texture; take a sharper, well-lit photo")
+            raise PhotoError(
+                "The region has too little texture for SIFT. Take a sharper photo in more light."
+            )
         strongest = found[: SIFT.keypoints]
         for keypoint in strongest:
             keypoint.size *= SIFT.widening
@@ -83,14 +91,6 @@ class SiftMatcher(PointwiseMatcher):
                 descriptors, lengths, positions, sizes, candidates, probe["points"].copy(), SIFT.ratio
             )
             yield Batch(points, matches, sizes, len(own))
-
-
-def _enhance(region: Pixels) -> Pixels:
-    """Scale a region to `SIDE`, remove its lighting and stretch its contrast."""
-    image = np.log(cv2.resize(region, (SIDE, SIDE), interpolation=cv2.INTER_AREA) + np.float32(8))
-    detail = cv2.GaussianBlur(image, (0, 0), SIFT.smoothing) - cv2.GaussianBlur(image, (0, 0), SIFT.shading)
-    contrast = np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), SIFT.shading)) + 0.002
-    return np.clip(128 + 40 * detail / contrast, 0, 255).astype(np.uint8)
 
 
 def _squared_lengths(descriptors: NDArray[np.int16]) -> NDArray[np.int32]:

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from tegata.arrays import Pixels
 from tegata.matching.correspondences import Batch
+from tegata.matching.distinctness import require_distinct
 from tegata.matching.poc.layout import FINE_MARGIN, make_layout
 from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.search import refine_points, search_widely
 from tegata.matching.poc.spectra import describe
-from tegata.matching.poc.texture import extract_texture
 from tegata.matching.pointwise import PointwiseMatcher, Template
 from tegata.matching.products import as_pairs
+from tegata.matching.texture import extract_texture
 
 _POINTS = POC.grid**2
 TEMPLATE = np.dtype(
@@ -34,8 +35,10 @@ class PocMatcher(PointwiseMatcher):
 
     def template(self, region: Pixels) -> Template:
         layout = make_layout()
-        coarse = np.pad(extract_texture(region, POC.coarse), POC.overhang)
-        fine = np.pad(extract_texture(region, POC.fine), FINE_MARGIN)
+        fine = extract_texture(region, POC.fine.scale)
+        require_distinct(fine)
+        fine = np.pad(fine, FINE_MARGIN)
+        coarse = np.pad(extract_texture(region, POC.coarse.scale), POC.overhang)
         coarse_spectra = describe(coarse.astype(np.int16), layout.coarse_corners, layout.coarse_basis)
         fine_spectra = describe(fine.astype(np.int16), layout.fine_corners, layout.fine_basis)
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
@@ -47,5 +50,5 @@ class PocMatcher(PointwiseMatcher):
         for probe in probes:
             coarse = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), layout)
             texture = probe["fine_texture"].astype(np.int16)
-            points = refine_points(coarse, fine_spectra, texture, layout, POC.match_peak)
-            yield Batch(points, np.full(len(points), _POINTS), np.full(len(points), _POINTS), _POINTS)
+            points, sizes = refine_points(coarse, fine_spectra, texture, layout, POC.match_peak)
+            yield Batch(points, sizes, np.full(len(points), _POINTS), _POINTS)

@@ -2,24 +2,27 @@
 
 from dataclasses import dataclass
 
+from tegata.matching.distinctness import LIMITS
+from tegata.matching.texture import Scale
+
 
 @dataclass(frozen=True)
 class Level:
     """One size at which regions are compared.
 
     Attributes:
-        side: Pixels. The region is scaled to this square, whatever its shape.
+        scale: Of the texture.
         block: Pixels. The side of the blocks whose spectra are compared.
         frequencies: How many of a block's lowest frequencies are kept. Noise and blur rule the others.
-        shading: Pixels. What a Gaussian blur of this sigma leaves is lighting, and is removed.
-        contrast: Pixels. The sigma of the neighbourhood within which contrast is made even.
     """
 
-    side: int
+    scale: Scale
     block: int
     frequencies: int
-    shading: float
-    contrast: float
+
+    @property
+    def side(self) -> int:
+        return self.scale.side
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Parameters:
     """
     Attributes:
         coarse: The level that is searched widely. Its small blocks survive a turn or a change of scale.
-        fine: The level that locates each point closely and judges it. Twice the size of `coarse`.
+        fine: The level that locates each point closely and judges it. Twice the size of `coarse`, and
+            the same texture that decides whether a region is refused.
         grid: Reference points along each side.
         overhang: Coarse pixels that a block may reach beyond the region, where its window is faint.
         reach: Coarse pixels. The radius of the search: a fifth of the region, and a little for a turn.
@@ -37,8 +41,8 @@ class Parameters:
             twenty has it.
     """
 
-    coarse: Level = Level(side=48, block=12, frequencies=32, shading=1.5, contrast=2.0)
-    fine: Level = Level(side=96, block=16, frequencies=48, shading=2.0, contrast=2.5)
+    coarse: Level = Level(Scale(side=48, shading=1.5, contrast=2.0), block=12, frequencies=32)
+    fine: Level = Level(LIMITS.scale, block=16, frequencies=48)
     grid: int = 8
     overhang: int = 3
     reach: int = 12

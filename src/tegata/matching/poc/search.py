@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats
+from tegata.arrays import Floats, Integers
 from tegata.matching.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, X, Y
 from tegata.matching.poc.layout import Layout
@@ -12,6 +12,7 @@ from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, find_peak
 from tegata.matching.products import find_nearest, index_of, lay_out, similarity_of
 
 _FINE_PIXEL = SIDE / POC.fine.side
+_BLANK_PEAK = 0.01  # only a blank block has none higher, and such a block is nowhere
 
 
 @kernel
@@ -55,7 +56,7 @@ def refine_points(
     texture: NDArray[np.int16],
     layout: Layout,
     match_peak: float,
-) -> Floats:
+) -> tuple[Floats, Integers]:
     """Locate each point on its own, to a fraction of a pixel, round where the coarse level put it.
 
     Args:
@@ -64,9 +65,10 @@ def refine_points(
         texture: The probe's padded fine texture.
 
     Returns:
-        The `points` of a `Batch`.
+        The `points` and `sizes` of a `Batch`.
     """
-    points = np.empty((len(coarse), 5, len(layout.centres)), np.float32)
+    points = np.zeros((len(coarse), 5, len(layout.centres)), np.float32)
+    sizes = np.zeros(len(coarse), np.intp)
     corners = np.empty_like(layout.fine_corners)
     for reference, guesses in enumerate(coarse):
         for point in range(len(corners)):
@@ -74,10 +76,12 @@ def refine_points(
                 corners[point, axis] = layout.fine_corners[point, axis] + 2 * int(guesses[1 + axis, point])
         spectra = describe(texture, corners, layout.fine_basis)
         peaks = find_peaks(cross_spectra(references[reference], spectra), layout.lags)
-        for point in range(len(corners)):
-            points[reference, X, point] = layout.centres[point, 0] * SIDE - 0.5
-            points[reference, Y, point] = layout.centres[point, 1] * SIDE - 0.5
-            points[reference, DX, point] = (2 * guesses[1, point] + peaks[1, point]) * _FINE_PIXEL
-            points[reference, DY, point] = (2 * guesses[2, point] + peaks[2, point]) * _FINE_PIXEL
-            points[reference, MATCHED, point] = peaks[0, point] >= match_peak
-    return points
+        for point in np.flatnonzero(peaks[0] > _BLANK_PEAK):
+            column = sizes[reference]
+            points[reference, X, column] = layout.centres[point, 0] * SIDE - 0.5
+            points[reference, Y, column] = layout.centres[point, 1] * SIDE - 0.5
+            points[reference, DX, column] = (2 * guesses[1, point] + peaks[1, point]) * _FINE_PIXEL
+            points[reference, DY, column] = (2 * guesses[2, point] + peaks[2, point]) * _FINE_PIXEL
+            points[reference, MATCHED, column] = peaks[0, point] >= match_peak
+            sizes[reference] += 1
+    return points, sizes
