@@ -11,7 +11,7 @@ from tegata.arrays import Floats, Pixels
 GAIN = 40
 """One standard deviation of a texture, which is int8."""
 
-_BLACK, _WHITE = 3, 253  # grey levels; at or beyond these a pixel shows nothing
+_BLACK = 3  # grey levels; a patch of 3x3 pixels at or under this shows nothing
 _DARK_OFFSET = 8  # grey levels added before the logarithm, which would magnify the noise of shadows
 _QUIET = 0.002  # local contrast that is no more than rounding
 
@@ -32,7 +32,7 @@ class Scale:
 
 
 def extract_texture(region: Pixels, scale: Scale) -> NDArray[np.int8]:
-    """Give a grey region zero mean and even contrast everywhere. Black and white areas become zero."""
+    """Give a grey region zero mean and even contrast everywhere. Black areas become zero."""
 
     def resize(image: Floats) -> Floats:
         return np.asarray(cv2.resize(image, (scale.side, scale.side), interpolation=cv2.INTER_AREA))
@@ -43,7 +43,7 @@ def extract_texture(region: Pixels, scale: Scale) -> NDArray[np.int8]:
     def local_mean(image: Floats, sigma: float) -> Floats:
         return blur(image * shown, sigma) / (blur(shown, sigma) + 1e-6)
 
-    lit = cv2.erode(((region > _BLACK) & (region < _WHITE)).astype(np.uint8), np.ones((3, 3), np.uint8))
+    lit = cv2.erode(cv2.dilate(region, np.ones((3, 3))), np.ones((5, 5))) > _BLACK
     shown = (resize(lit.astype(np.float32)) > 0.99).astype(np.float32)
     brightness = np.log(resize(region.astype(np.float32)) + _DARK_OFFSET)
     detail = brightness - local_mean(brightness, scale.shading)
