@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,9 @@ from tegata.files import PathLike, open_atomic
 MAX_MEGAPIXELS = 250
 """Larger images are refused from their header. The largest phone sensors have 200."""
 
+JPEG_QUALITY = 95
+"""For a JPEG that is asked for by its suffix alone."""
+
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".bmp", ".gif", ".webp"}
     | {".pgm", ".ppm", ".pbm", ".pnm", ".tif", ".tiff", ".avif", ".heic", ".heif", ".hif"}
@@ -28,6 +32,7 @@ SUFFIXES = frozenset(
 
 # No other decoder sees a user's file. Pillow loads the first five without importing all its plugins.
 _PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_MAX_JPEG_SIDE = 65_500
 _DEPTHS = (1, 8, 10, 12, 14, 16)  # Bits. The first is for values from 0 to 1.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -49,11 +54,19 @@ class Picture:
         pixels: Upright, (height, width) grey or (height, width, 3) RGB. They may be read-only.
         name: What to call the photo in a message.
         metadata: What the file carried beside its pixels, under Pillow's keys.
+        path: The file that it was read from, if any.
     """
 
     pixels: Pixels = field(repr=False)
     name: str = "photo"
     metadata: Mapping[Any, Any] = field(default_factory=dict, repr=False)
+    path: Path | None = None
+
+    @property
+    def comment(self) -> str:
+        """The comment of a PNG or JPEG, or "" if there is none."""
+        text = self.metadata.get("comment", "")
+        return text.decode("latin-1") if isinstance(text, bytes) else str(text)
 
 
 Photo: TypeAlias = PathLike | bytes | Image.Image | NDArray[Any] | Picture
@@ -74,14 +87,31 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
     """
     if isinstance(photo, Picture):
         return photo
-    name = name or (os.fspath(photo) if isinstance(photo, str | os.PathLike) else "photo")
+    path = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
+    name = name or path or "photo"
     try:
         with _pillow_limit:
             image = _load(photo, max_side)
             upright = _turn(_shrink(_to_grey_or_rgb(image), max_side), _orientation(image))
     except PhotoError as error:
         raise error.about(name) from error.__cause__
-    return Picture(np.asarray(upright), name, dict(image.info))
+    return Picture(np.asarray(upright), name, dict(image.info), Path(path) if path else None)
+
+
+def lost_on_reading(path: PathLike) -> list[str]:
+    """Name what a readable file shows that the pixels from `read_photo` do not."""
+    with _pillow_limit, _open_file(path) as file, _decoder_errors():
+        image = _open_image(file)
+        # Pillow gives 16-bit colour an 8-bit mode. Only its plan for decoding tells.
+        deep = re.search(r";16[BLN]", str(getattr(image, "tile", ""))) or image.info.get("bit_depth", 8) > 8
+        losses = {
+            "depth beyond 8 bits": deep or image.mode[0] in "IF",
+            f"{image.mode} colours": image.mode in ("CMYK", "LAB"),
+            "all frames but one": getattr(image, "is_animated", False),
+            "transparency": image.has_transparency_data
+            and image.convert("RGBA").getchannel("A").getextrema() != (255, 255),
+        }
+    return [name for name, lost in losses.items() if lost]
 
 
 def to_grey(pixels: Pixels) -> Pixels:
@@ -99,9 +129,26 @@ def format_to_write(path: PathLike) -> str:
 
 def write_image(path: PathLike, pixels: Pixels) -> None:
     """Write grey or RGB pixels, whole or not at all, as the PNG or JPEG that the path's suffix names."""
-    image_format = format_to_write(path)
+    quality = JPEG_QUALITY if format_to_write(path) == "JPEG" else None
     with open_atomic(path) as file:
-        Image.fromarray(pixels).save(file, image_format, quality=95)
+        file.write(encode_image(pixels, quality=quality))
+
+
+def encode_image(pixels: Pixels, *, quality: int | None = None, comment: str = "") -> bytes:
+    """Return a PNG or, given a quality, a JPEG with full chroma, whose only metadata is the comment."""
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    if quality is None:
+        from PIL.PngImagePlugin import PngInfo
+
+        text = PngInfo()
+        if comment:
+            text.add_text("comment", comment)
+        image.save(file, "PNG", pnginfo=text, compress_level=3)
+    elif max(image.size) > _MAX_JPEG_SIDE:
+        raise PhotoError(f"a JPEG has at most {_MAX_JPEG_SIDE:,} pixels a side. Write a PNG.")
+    else:
+        image.save(file, "JPEG", quality=quality, subsampling="4:4:4", comment=comment)
+    return file.getvalue()
 
 
 def _load(photo: Photo, max_side: int | None) -> Image.Image:

@@ -10,6 +10,8 @@ from tegata.errors import PhotoError, TegataError
 from tegata.images import Photo, Picture, read_photo, to_grey
 from tegata.regions.framing import Framing, Surround, shrink
 from tegata.regions.palm import PALM_FRAMING, find_palm
+from tegata.scrambling.header import Scrambling
+from tegata.scrambling.recognition import scrambled_face
 
 MAX_PHOTO_SIDE = 2000
 """Pixels. A hand that spans a fifth of such a photo still fills its region."""
@@ -54,11 +56,13 @@ class Region:
         pixels: For a palm, 160x160 with the fingers at the top, never mirrored.
         name: The photo's name, for messages.
         surround: What to keep so that `Modality.region_of` can cut the region again.
+        scrambling: None for a plain photo. For an EtC face, how it was made; `pixels` are then its own.
     """
 
     pixels: Pixels = field(repr=False)
     name: str
     surround: Surround = field(repr=False)
+    scrambling: Scrambling | None = None
 
 
 def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: bool = False) -> Region:
@@ -76,6 +80,9 @@ def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: b
         raise TegataError(f"there is no modality {modality!r}. Choose from {', '.join(MODALITIES)}.")
     trait = MODALITIES[modality]
     picture = photo if isinstance(photo, Picture) else read_photo(photo, max_side=MAX_PHOTO_SIDE)
+    if face := scrambled_face(picture):
+        surround = _as_it_is(face.pixels)
+        return Region(surround.pixels, picture.name, surround, face.header.scrambling)
     try:
         if cropped:
             surround = _as_it_is(picture.pixels)

@@ -1,0 +1,152 @@
+"""The EtC block cipher of Kitayama and Kiya (2018), section 3.1, with the channel shuffle for colour.
+
+It hides little (docs/security.md). docs/formats.md fixes every step, and none may change.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Self
+
+import numpy as np
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from tegata.arrays import Flags, Integers, Pixels
+from tegata.defaults import DEFAULT_BLOCK
+from tegata.errors import PhotoError, TegataError
+from tegata.images import MAX_MEGAPIXELS
+from tegata.keys import Key, KeyLike, read_key
+
+PURPOSE = "etc"
+
+MAX_BLOCK = 4096
+"""Pixels."""
+
+MAX_BLOCKS = 2**24
+"""Enough for 16 megapixels in blocks of 1, and for any photo in blocks of 4."""
+
+_CHANNEL_ORDERS = np.array(list(permutations(range(3))))
+_PIXELS_AT_ONCE = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """What happens at each block of the scrambled image, counted row by row. All have shape (blocks,).
+
+    Attributes:
+        sources: The block of the plain image that goes here (the paper's K1).
+        turns: One of the 8 rotations and flips of `turn` (K2).
+        inverted: Whether p becomes 255 - p (K3).
+        shuffles: One of the 6 orders of R, G and B.
+    """
+
+    sources: Integers
+    turns: Integers
+    inverted: Flags
+    shuffles: Integers
+
+    @classmethod
+    def derive(cls, key: KeyLike, blocks: int, nonce: bytes = b"") -> Self:
+        """Return the pattern that a key and a nonce give for this many blocks."""
+        key = read_key(key, PURPOSE)
+        return cls(
+            np.argsort(_draw(key, "permutation", nonce, blocks, "<u8"), kind="stable"),
+            _draw(key, "turn", nonce, blocks, "u1") % 8,
+            _draw(key, "inversion", nonce, blocks, "u1") % 2 == 1,
+            _draw(key, "channels", nonce, blocks, "<u4") % 6,
+        )
+
+
+def scramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce: bytes = b"") -> Pixels:
+    """Scramble (height, width) grey or (height, width, 3) RGB pixels.
+
+    Sides are first extended to whole blocks by repeating the last row and column. Images of one size with
+    one key and nonce share a pattern, which keeps the distances between them and lets anyone reassemble them.
+    """
+    _check_pixels(pixels)
+    height, width = padded_shape(pixels.shape[0], pixels.shape[1], block)
+    if pixels.shape[:2] != (height, width):
+        margins = [(0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0)]
+        pixels = np.pad(pixels, margins[: pixels.ndim], mode="edge")
+    pattern = Pattern.derive(key, height * width // block**2, nonce)
+    scrambled = np.empty(pixels.shape, np.uint8)
+    source, target = as_blocks(pixels, block), as_blocks(scrambled, block)
+    for places in _batches(len(pattern.sources), block):
+        blocks = source[divmod(pattern.sources[places], width // block)]
+        target[divmod(places, width // block)] = _transform(blocks, pattern, places, undo=False)
+    return scrambled
+
+
+def unscramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce: bytes = b"") -> Pixels:
+    """Undo `scramble`, leaving its padding. Arrays have no header, so a wrong key goes unnoticed here."""
+    _check_pixels(pixels)
+    height, width = pixels.shape[:2]
+    if (height, width) != padded_shape(height, width, block):
+        raise PhotoError(f"{width}x{height} pixels are no whole blocks of {block}. Check the block size.")
+    pattern = Pattern.derive(key, height * width // block**2, nonce)
+    plain = np.empty(pixels.shape, np.uint8)
+    source, target = as_blocks(pixels, block), as_blocks(plain, block)
+    for places in _batches(len(pattern.sources), block):
+        blocks = _transform(source[divmod(places, width // block)], pattern, places, undo=True)
+        target[divmod(pattern.sources[places], width // block)] = blocks
+    return plain
+
+
+def check_block(block: int) -> None:
+    """Raise unless this is a block size."""
+    if not 1 <= block <= MAX_BLOCK:
+        raise TegataError(f"there are no blocks of {block} pixels. Choose a size from 1 to {MAX_BLOCK}.")
+
+
+def padded_shape(height: int, width: int, block: int) -> tuple[int, int]:
+    """Return the height and width of the scrambled image, or raise if it would be past a limit."""
+    check_block(block)
+    rows, columns = -(-height // block), -(-width // block)
+    if rows * columns > MAX_BLOCKS:
+        raise PhotoError(f"it would be cut into more than {MAX_BLOCKS:,} blocks. Choose larger blocks.")
+    if rows * columns * block**2 > MAX_MEGAPIXELS * 10**6:
+        raise PhotoError(f"in whole blocks it has over {MAX_MEGAPIXELS} megapixels. Choose smaller blocks.")
+    return rows * block, columns * block
+
+
+def as_blocks(pixels: Pixels, block: int) -> Pixels:
+    """View (height, width, ...) pixels as (rows, columns, block, block, ...)."""
+    height, width, *channels = pixels.shape
+    return pixels.reshape(height // block, block, width // block, block, *channels).swapaxes(1, 2)
+
+
+def turn(blocks: Pixels, code: int) -> Pixels:
+    """Turn (n, block, block, ...) anticlockwise by `code` quarters; from 4 on, then mirror left to right."""
+    turned = np.rot90(blocks, code % 4, axes=(1, 2))
+    return turned[:, :, ::-1] if code >= 4 else turned
+
+
+def _transform(blocks: Pixels, pattern: Pattern, places: Integers, *, undo: bool) -> Pixels:
+    """Turn, invert and shuffle blocks in place. These steps commute, and each mirroring undoes itself."""
+    turns, shuffles = pattern.turns[places], pattern.shuffles[places]
+    for code in range(1, 8):
+        blocks[turns == code] = turn(blocks[turns == code], 4 - code if undo and code < 4 else code)
+    blocks[pattern.inverted[places]] ^= 255
+    if blocks.ndim == 4:
+        for code, order in enumerate(_CHANNEL_ORDERS[1:], start=1):
+            blocks[shuffles == code] = blocks[shuffles == code][..., np.argsort(order) if undo else order]
+    return blocks
+
+
+def _batches(count: int, block: int) -> Iterator[Integers]:
+    step = max(1, _PIXELS_AT_ONCE // block**2)
+    return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def _draw(key: Key, label: str, nonce: bytes, count: int, dtype: str) -> Integers:
+    """Read unsigned integers from the AES-256-CTR keystream of one subkey."""
+    stream = Cipher(algorithms.AES(key.derive(f"1/{label}", nonce)), modes.CTR(bytes(16))).encryptor()
+    return np.frombuffer(stream.update(bytes(count * np.dtype(dtype).itemsize)), dtype)
+
+
+def _check_pixels(pixels: Pixels) -> None:
+    if pixels.dtype != np.uint8 or not pixels.size or not (pixels.ndim == 2 or pixels.shape[2:] == (3,)):
+        raise PhotoError(
+            f"an array of {pixels.dtype} with shape {pixels.shape} cannot be scrambled. "
+            "Pass uint8 of shape (height, width) or (height, width, 3)."
+        )

@@ -1,0 +1,41 @@
+"""Tie a header to its pixels: exactly by a digest, and through lossy re-saving by a sketch."""
+
+import hashlib
+
+import numpy as np
+
+from tegata.arrays import Pixels
+from tegata.images import to_grey
+
+_SAMPLES = 64
+_TILE = 8  # Pixels. JPEG keeps the mean of such a tile best.
+
+# The sketch's error as a share of its contrast. Another pattern inverts half the blocks, which gives 1 or more.
+_TOLERANCE = 0.4
+_ROUNDING = 1.0  # Grey levels.
+
+
+def digest_of(pixels: Pixels) -> str:
+    """Return the start of the SHA-256 of the pixels."""
+    return hashlib.sha256(np.ascontiguousarray(pixels).data).hexdigest()[:32]
+
+
+def sketch_of(pixels: Pixels, block: int) -> str:
+    """Return the mean grey levels of a few small tiles, spread evenly over a scrambled image."""
+    height, width = pixels.shape[:2]
+    side = max(1, min(block, _TILE, height // _TILE, width // _TILE))
+    rows, columns = height // side, width // side
+    corners = (divmod(sample * rows * columns // _SAMPLES, columns) for sample in range(_SAMPLES))
+    tiles = (pixels[row * side :, column * side :][:side, :side] for row, column in corners)
+    return bytes(int(to_grey(tile).sum()) // side**2 for tile in tiles).hex()
+
+
+def resembles(pixels: Pixels, block: int, sketch: str) -> bool:
+    """Tell whether these are the sketched pixels, give or take lossy compression."""
+    expected, found = (
+        np.frombuffer(bytes.fromhex(each), np.uint8) - 127.5 for each in (sketch, sketch_of(pixels, block))
+    )
+    if expected.shape != found.shape:
+        return False
+    error, contrast = np.sqrt(np.mean(np.square([found - expected, expected]), axis=1))
+    return bool(error <= _ROUNDING + _TOLERANCE * contrast)
