@@ -57,7 +57,7 @@ def _shape_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
 
 
 def _finger_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
-    """A finger is on the hand along its axis, off it to both sides, and unlike the gaps has the palm's colour."""
+    """A finger has the mask along its axis and not beside it. It has the palm's colour; the gaps do not."""
     strips = hand.fingers.place(_FINGERS)
     on = hand.outline.covers(strips)
     left, core, right = (part.all(axis=-1) for part in np.split(on, [13, 16], axis=-1))
@@ -74,7 +74,7 @@ def _finger_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
 
 
 def _contrasts(places: Pixels, palm: Floats) -> Floats:
-    """Compare (places, samples, planes) colours with the palm's. Shading alters brightness, so it counts less."""
+    """Compare (places, samples, planes) colours with the palm's. Brightness counts less, for shading."""
     differences = np.abs(places.mean(axis=1) - palm) @ (0.6, 3, 3)[: len(palm)]
     return np.asarray(differences / (palm[0] + 20))
 

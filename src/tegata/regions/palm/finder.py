@@ -10,7 +10,7 @@ from tegata.regions.palm.outline import trace
 from tegata.regions.palm.quality import check_in_view, check_legible
 from tegata.regions.palm.segmentation import Scene, segment
 from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
-from tegata.regions.palm.sightings import Sighting, likeliest
+from tegata.regions.palm.sightings import Sighting, likeliest, one_per_place
 from tegata.regions.palm.valleys import find_valleys
 
 
@@ -35,7 +35,7 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
     for side in SETTINGS.sides:
         scene = Scene(pixels, side)
         for mask in segment(scene):
-            if found := list(_hands_in(mask, scene)):
+            if found := one_per_place(_hands_in(mask, scene)):
                 sightings += found
                 if (best := likeliest(sightings)).is_settled():
                     return sightings, best
@@ -58,5 +58,5 @@ def _hands_in(mask: Pixels, scene: Scene) -> Iterator[Sighting]:
             if (amount := doubt(hand, scene)) < SETTINGS.max_doubt:
                 least_radius = max(least_radius, SETTINGS.rival_size * outline.radius)
                 yield Sighting(
-                    hand, amount, hand.palm.zoomed(scene.zoom), scene.is_plain_around(outline.mask)
+                    hand, amount, hand.palm.zoomed(scene.zoom), scene.is_explained_by(outline.mask)
                 )

@@ -3,7 +3,7 @@
 from cmath import phase
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -75,26 +75,37 @@ class Hand:
 
 def frame_hands(outline: Outline, valleys: Sequence[Valley]) -> Iterator[Hand]:
     """Yield a hand for every three valleys that could lie between its fingers."""
-    for trio in combinations(valleys, 3):
-        ahead = (sum(valley.bottom for valley in trio) / 3 - outline.centre).conjugate()
-        ordered = sorted(trio, key=lambda valley: (valley.bottom * ahead).imag)
-        if _between_fingers(ordered, outline):
-            fingers = _tangent(ordered[0], ordered[2])
-            yield Hand(outline, ordered, fingers, _steadied(fingers, outline))
+    for left, right in permutations(valleys, 2):
+        if _are_outer(left, right, outline):
+            for middle in valleys:
+                if _is_between(middle, left, right):
+                    fingers = _tangent(left, right)
+                    yield Hand(outline, (left, middle, right), fingers, _steadied(fingers, outline))
 
 
-def _between_fingers(valleys: Sequence[Valley], outline: Outline) -> bool:
-    """Finger valleys are evenly spaced, nearly in line, open one way, and have the palm behind them."""
-    left, middle, right = (valley.bottom for valley in valleys)
-    across = right - left
-    if not SETTINGS.radii[0] * abs(across) < outline.radius < SETTINGS.radii[1] * abs(across):
-        return False
-    offset = (valleys[1].floor(-1j * across) - (left + right) / 2) / across
+def _are_outer(left: Valley, right: Valley, outline: Outline) -> bool:
+    """The outer valleys lie about a radius apart, and open away from the palm."""
+    across = right.bottom - left.bottom
     return (
-        abs(offset.real) < SETTINGS.middle_across
-        and SETTINGS.middle_down[0] < offset.imag < SETTINGS.middle_down[1]
-        and all(abs(phase(valley.opening / (-1j * across))) < SETTINGS.max_splay for valley in valleys)
+        SETTINGS.radii[0] * abs(across) < outline.radius < SETTINGS.radii[1] * abs(across)
+        and ((outline.centre - left.bottom) / across).imag > SETTINGS.min_palm_depth
+        and _opens_up(left, across)
+        and _opens_up(right, across)
     )
+
+
+def _is_between(middle: Valley, left: Valley, right: Valley) -> bool:
+    """The middle valley lies halfway, and nearly in line."""
+    across, halfway = right.bottom - left.bottom, (left.bottom + right.bottom) / 2
+    if abs(middle.bottom - halfway) > 0.45 * abs(across) or not _opens_up(middle, across):
+        return False
+    offset = (middle.floor(-1j * across) - halfway) / across
+    highest, lowest = SETTINGS.middle_down
+    return abs(offset.real) < SETTINGS.middle_across and highest < offset.imag < lowest
+
+
+def _opens_up(valley: Valley, across: complex) -> bool:
+    return abs(phase(valley.opening / (-1j * across))) < SETTINGS.max_splay
 
 
 def _tangent(first: Valley, last: Valley) -> Axes:

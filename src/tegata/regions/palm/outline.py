@@ -41,9 +41,10 @@ def trace(mask: Pixels) -> Iterator[Outline]:
     """Yield the thickest places of a 0/1 mask, the thickest first."""
     solid = _without_specks(mask)
     framed = cv2.copyMakeBorder(solid, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
-    depth = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:-1, 1:-1].copy()
+    depth = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:-1, 1:-1]
+    peaks = depth * (depth >= cv2.dilate(depth, np.ones((9, 9), np.uint8)))
     for _ in range(SETTINGS.max_palms):
-        _, radius, _, centre = cv2.minMaxLoc(depth)
+        _, radius, _, centre = cv2.minMaxLoc(peaks)
         if radius < SETTINGS.min_radius:
             return
         blob = (cv2.floodFill(solid.copy(), None, centre, 2)[1] == 2).view(np.uint8)
@@ -51,7 +52,7 @@ def trace(mask: Pixels) -> Iterator[Outline]:
         yield Outline(
             blob, [contour[:, 0] @ np.array([1, 1j]) for contour in contours], complex(*centre), radius
         )
-        cv2.circle(depth, centre, int(1.2 * radius), 0, cv2.FILLED)
+        cv2.circle(peaks, centre, int(radius), 0, cv2.FILLED)
 
 
 def _without_specks(mask: Pixels) -> Pixels:

@@ -17,6 +17,7 @@ from tegata.regions.framing import shrink
 from tegata.regions.palm.sampling import quantile
 from tegata.regions.palm.settings import SETTINGS
 
+_BOX = np.ones((3, 3), np.uint8)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -38,13 +39,15 @@ class Scene:
         self.chroma = _chroma(small)
         self.planes = np.dstack([self.grey, *self.chroma])
         self.slopes = _slopes([cv2.GaussianBlur(plane, (3, 3), 0) for plane in (self.grey, *self.chroma)])
-        self.edges = cv2.dilate(self.slopes, None)
+        self.edges = cv2.dilate(self.slopes, _BOX)
         self.zoom = max(pixels.shape[:2]) / max(self.grey.shape)
 
-    def is_plain_around(self, mask: Pixels) -> bool:
-        """Tell whether there are hardly any edges away from a mask."""
-        away = self.slopes[cv2.dilate(mask, None, iterations=5) == 0]
-        return bool(np.count_nonzero(away > SETTINGS.edge_strengths[0]) < SETTINGS.max_clutter * away.size)
+    def is_explained_by(self, mask: Pixels) -> bool:
+        """Tell whether nearly all edges run along a mask's outline, as they do on a plain background."""
+        outside, inside = (cv2.erode(np.asarray(side), _BOX, iterations=4) > 0 for side in (mask ^ 1, mask))
+        faint, strong = (self.slopes > strength for strength in SETTINGS.clutter_strengths)
+        clutter = np.count_nonzero(outside & faint | inside & strong) / mask.size
+        return bool(clutter < SETTINGS.max_clutter and outside.mean() > SETTINGS.min_background)
 
 
 def segment(scene: Scene) -> Iterator[Pixels]:
@@ -59,10 +62,23 @@ def segment(scene: Scene) -> Iterator[Pixels]:
 
 
 def _by_level(scene: Scene, levels: Sequence[float]) -> Iterator[Flags]:
-    """A plain background: the hand is redder than it, as skin of every tone is, or lighter, or darker."""
-    for plane in (*scene.chroma[:1], scene.grey, ~scene.grey):
+    """A plain background, from which the hand stands out in one way or another."""
+    for plane in _standing_out(scene):
         for level in levels:
             yield _above(plane, level)
+
+
+def _standing_out(scene: Scene) -> Iterator[Pixels]:
+    """The hand is redder, as skin of every tone is; of another colour than the rim; lighter; or darker."""
+    if scene.chroma:
+        yield scene.chroma[0]
+        rims = (np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]]) for plane in scene.chroma)
+        red, blue = (
+            plane - np.float32(quantile(rim, 0.5)) for plane, rim in zip(scene.chroma, rims, strict=True)
+        )
+        yield np.asarray(cv2.convertScaleAbs(cv2.magnitude(red, blue), alpha=2))
+    yield scene.grey
+    yield ~scene.grey
 
 
 def _by_edges(scene: Scene) -> Iterator[Flags]:
@@ -71,7 +87,7 @@ def _by_edges(scene: Scene) -> Iterator[Flags]:
     slopes = [_slopes(planes)]
     if scene.chroma:  # colour alone is blind to shadows and folds
         slopes.append(_slopes([np.zeros_like(scene.grey), *planes[1:]]))
-    crests = [slope * (slope > 0.6 * cv2.dilate(slope, None)) for slope in slopes]
+    crests = [slope * (slope > 0.6 * cv2.dilate(slope, _BOX)) for slope in slopes]
     for strength in SETTINGS.edge_strengths:
         for crest in crests:
             yield cv2.morphologyEx((crest < strength).view(np.uint8), cv2.MORPH_OPEN, _CROSS) > 0
@@ -105,7 +121,7 @@ def _brightened(pixels: Pixels) -> Pixels:
 def _chroma(pixels: Pixels) -> list[Pixels]:
     if pixels.ndim == 2:
         return []
-    planes = [np.asarray(plane) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]]
+    planes = [np.asarray(plane, np.uint8) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]]
     return planes if max(plane[::4, ::4].std() for plane in planes) > SETTINGS.min_colour else []
 
 

@@ -28,15 +28,19 @@ class Settings:
     """Levels per pixel from which a slope counts as the edge of something."""
     slit_depths: tuple[float, ...] = (0.2, 0.12, 0.07)
     """Share of the brightness beside it by which the line between two touching fingers is darker."""
-    max_clutter: float = 0.012
-    """Share of a plain background that may be edges."""
+    clutter_strengths: tuple[float, float] = (6, 20)
+    """Levels per pixel from which an edge is clutter: outside the hand, and inside, where creases are."""
+    max_clutter: float = 0.006
+    """Share of a photo with a plain background that may be such edges."""
+    min_background: float = 0.05
+    """Share of such a photo that lies clear of the hand."""
 
     # Tracing
     min_radius: float = 12
     """Pixels: in a smaller palm the gaps between fingers are not resolved."""
     max_speck: int = 40
     """Pixels around a hole that is too small to be a gap between fingers."""
-    max_palms: int = 4
+    max_palms: int = 7
     """Discs tried in each mask. Things in the background may be thicker than the hand."""
 
     # Finding valleys
@@ -46,20 +50,22 @@ class Settings:
     """Radii: both sides of a valley rise by the second, or by the first where the frame cuts them off."""
     valley_flare: float = 6
     """Width over rise at most. A straight edge, such as the side of the palm, has over 7."""
-    max_valleys: int = 10
+    max_valleys: int = 24
     """Those nearest the centre are kept, which bounds the work on clutter."""
     web_softness: float = 0.03
     """Spans: the bottom of a valley is the mean of its edge over about this depth."""
 
     # The shape of a hand, in spans
     middle_across: float = 0.17
-    """How far the middle valley may lie off centre. With the thumb's valley among the three it is over 0.2."""
+    """How far the middle valley may lie off centre. A thumb's valley among the three puts it further."""
     middle_down: tuple[float, float] = (-0.38, 0.26)
     """Where it may lie below the outer two: above in a free hand, below where a scanner's peg hides it."""
     radii: tuple[float, float] = (0.58, 1.3)
     """The size of the palm's disc."""
+    min_palm_depth: float = 0.5
+    """How far its centre lies below the outer valleys at least."""
     usual_radius: float = 0.92
-    """The same, once the span is steadied."""
+    """Its size in most hands, once the span is steadied."""
     max_splay: float = 1.4
     """Radians between the way a valley opens and the way the fingers point."""
     half_widths: tuple[float, float, float] = (0.68, 0.9, 1.12)
@@ -73,7 +79,7 @@ class Settings:
     sure_doubt: float = 1.0
     """Most clean hands stay below it."""
     plain_doubt: float = 3.8
-    """Beyond it, with all the masks that agree, a shape on a plain background is no hand. Faces are over 4."""
+    """Beyond it, with all masks that agree, a shape on a plain background is no hand. Faces are over 4."""
     cluttered_doubt: float = 2.2
     """The same in clutter, which offers far more look-alikes."""
     max_doubt: float = 6.0

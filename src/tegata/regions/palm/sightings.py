@@ -1,6 +1,6 @@
 """Weigh what different masks say about where the hand is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ class Sighting(NamedTuple):
         hand: In the pixels of the mask.
         doubt: About the log of the odds against it.
         axes: Those of its palm, in the pixels of the photo.
-        plain: Whether the background is.
+        plain: Whether the photo shows little but this hand.
         masks: How many show it.
     """
 
@@ -28,7 +28,9 @@ class Sighting(NamedTuple):
 
     def is_likely(self) -> bool:
         """Tell whether this will do, if nothing better turns up."""
-        return self.doubt < (SETTINGS.plain_doubt if self.plain else SETTINGS.cluttered_doubt)
+        if self.plain:
+            return self.doubt < SETTINGS.plain_doubt
+        return self.doubt < (SETTINGS.cluttered_doubt if self.masks > 1 else SETTINGS.sure_doubt)
 
     def is_settled(self) -> bool:
         """On a plain background one clean mask is enough, or two fair ones. In clutter, more must agree."""
@@ -37,13 +39,23 @@ class Sighting(NamedTuple):
             return sure or (self.masks > 1 and self.is_likely())
         return sure and self.masks >= SETTINGS.quorum
 
+    def overlaps(self, other: "Sighting") -> bool:
+        """Tell whether two regions are too close to be on different hands."""
+        return abs(self.axes.centre - other.axes.centre) < SETTINGS.rival_distance * abs(other.axes.across)
+
     def rivals(self, best: "Sighting") -> bool:
         """Tell whether this is a second hand, which may as well be the one that was meant."""
-        return (
-            self.doubt < SETTINGS.rival_doubt
-            and abs(self.axes.across) > SETTINGS.rival_size * abs(best.axes.across)
-            and abs(self.axes.centre - best.axes.centre) > SETTINGS.rival_distance * abs(best.axes.across)
-        )
+        as_large = abs(self.axes.across) > SETTINGS.rival_size * abs(best.axes.across)
+        return as_large and self.doubt < SETTINGS.rival_doubt and not self.overlaps(best)
+
+
+def one_per_place(sightings: Iterable[Sighting]) -> list[Sighting]:
+    """Keep the likeliest of those that overlap, so that a mask has one vote on each hand."""
+    kept: list[Sighting] = []
+    for sighting in sorted(sightings, key=lambda sighting: sighting.doubt):
+        if not any(map(sighting.overlaps, kept)):
+            kept.append(sighting)
+    return kept
 
 
 def likeliest(sightings: Sequence[Sighting]) -> Sighting:
@@ -58,5 +70,5 @@ def likeliest(sightings: Sequence[Sighting]) -> Sighting:
 def _pooled(sightings: Sequence[Sighting]) -> Sighting:
     odds = np.exp([-sighting.doubt for sighting in sightings])
     origin, across = odds @ np.array([sighting.axes for sighting in sightings]) / odds.sum()
-    clearest = sightings[odds.argmax()]
+    clearest = min(sightings, key=lambda sighting: sighting.doubt)
     return clearest._replace(doubt=-np.log(odds.sum()), axes=Axes(origin, across), masks=len(sightings))

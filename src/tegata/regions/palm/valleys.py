@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -24,7 +25,7 @@ class Valley:
     bottom: complex
     web: Points
 
-    @property
+    @cached_property
     def opening(self) -> complex:
         """The direction from its bottom to its mouth."""
         return complex((self.web[0] + self.web[-1]) / 2 - self.bottom)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from tegata.demo.hands import draw_hand
+from tegata.errors import PhotoError, TegataError
+from tegata.regions import MODALITIES, extract_region
+
+
+def test_a_file_and_its_pixels_give_the_same_region(tmp_path):
+    photo, path = draw_hand(0), tmp_path / "hand.png"
+    Image.fromarray(photo).save(path)
+    region = extract_region(path)
+    assert (region.pixels.shape, region.pixels.dtype, region.name) == ((160, 160), np.uint8, str(path))
+    assert np.array_equal(region.pixels, extract_region(photo).pixels)
+
+
+@pytest.mark.parametrize("cropped", [False, True])
+def test_the_surround_gives_the_region_back(cropped):
+    region = extract_region(draw_hand(0, angle=30), cropped=cropped)
+    assert np.array_equal(MODALITIES["palm"].region_of(region.surround), region.pixels)
+
+
+def test_a_cropped_photo_is_kept_as_it_is_but_not_shared():
+    crop = np.random.default_rng(0).integers(0, 256, (110, 220), np.uint8)
+    pixels = extract_region(crop, cropped=True).pixels
+    assert np.array_equal(pixels, crop)
+    assert not np.shares_memory(pixels, crop)
+
+
+def test_a_huge_crop_is_shrunk_and_made_grey():
+    assert extract_region(np.zeros((1500, 3000, 3), np.uint8), cropped=True).pixels.shape == (256, 512)
+
+
+def test_a_tiny_crop_is_refused():
+    with pytest.raises(PhotoError, match="40x8 pixels it is too small"):
+        extract_region(np.zeros((8, 40), np.uint8), cropped=True)
+
+
+def test_a_refusal_names_the_photo(tmp_path):
+    Image.new("L", (200, 200)).save(tmp_path / "wall.png")
+    with pytest.raises(PhotoError, match=r"wall\.png: no open hand"):
+        extract_region(tmp_path / "wall.png")
+
+
+def test_an_unknown_modality_lists_the_known_ones():
+    with pytest.raises(TegataError, match="palm"):
+        extract_region(draw_hand(0), modality="ear")
