@@ -8,6 +8,7 @@ import numpy as np
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError, TegataError
 from tegata.images import Photo, Picture, read_photo, to_grey
+from tegata.regions.face import FACE_FRAMING, find_face
 from tegata.regions.framing import Framing, Surround, shrink
 from tegata.regions.palm import PALM_FRAMING, find_palm
 from tegata.scrambling.header import Scrambling
@@ -45,6 +46,7 @@ class Modality:
 
 MODALITIES = {
     "palm": Modality(find_palm, PALM_FRAMING),
+    "face": Modality(find_face, FACE_FRAMING),
 }
 
 

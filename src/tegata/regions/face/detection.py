@@ -1,0 +1,67 @@
+"""Find faces roughly: sweep the photo with the cascade, then let nearby windows vote on each hit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tegata.arrays import Floats, Pixels
+from tegata.regions.face.cascade import WINDOW, scan
+from tegata.regions.face.pose import Pose, Pyramid
+from tegata.regions.face.settings import SETTINGS
+
+
+@dataclass(frozen=True)
+class Detection:
+    """The mean pose of the windows that passed around one place, and their number."""
+
+    pose: Pose
+    votes: int
+
+
+def spans_to_search(pyramid: Pyramid) -> Floats:
+    """Return the distances between the eyes at which to sweep the photo, from the largest down."""
+    largest = SETTINGS.max_span * min(pyramid.shape)
+    smallest = max(SETTINGS.min_span, SETTINGS.min_span_share * max(pyramid.shape))
+    return np.exp(np.arange(np.log(largest), np.log(smallest), -np.log(SETTINGS.sweep_step)))
+
+
+def sweep(pyramid: Pyramid, span: float) -> Iterator[Pose]:
+    """Yield the pose of each window of this size that looks like a face, at any of the tilts."""
+    height, width = pyramid.shape
+    for tilt in np.radians(SETTINGS.sweep_tilts):
+        sin, cos = abs(np.sin(tilt)), np.cos(tilt)
+        extent = np.array([width * cos + height * sin, width * sin + height * cos]) / span + SETTINGS.overhang
+        whole = Pose(complex(width - 1, height - 1) / 2, span * np.exp(1j * tilt))
+        yield from _windows(pyramid, whole, extent, SETTINGS.sweep_stride)
+
+
+def poll(pyramid: Pyramid, hit: Pose) -> Detection:
+    """Let the windows near a hit vote, and again around their mean, as a hit may lie at a face's fringe."""
+    first = _count_votes(pyramid, hit)
+    return first if first.votes < SETTINGS.min_votes / 2 else _count_votes(pyramid, first.pose)
+
+
+def _count_votes(pyramid: Pyramid, pose: Pose) -> Detection:
+    extent = np.full(2, WINDOW / SETTINGS.window_span + 2 * SETTINGS.poll_reach)
+    centre = pose.at(1j * SETTINGS.window_drop)
+    votes = [
+        vote
+        for zoom in SETTINGS.poll_zooms
+        for tilt in np.radians(SETTINGS.poll_tilts)
+        for vote in _windows(pyramid, Pose(centre, pose.across * zoom * np.exp(1j * tilt)), extent, 1)
+    ]
+    if not votes:
+        return Detection(pose, 0)
+    middle, across = np.mean([(vote.middle, vote.across) for vote in votes], axis=0)
+    return Detection(Pose(middle, across), len(votes))
+
+
+def _windows(pyramid: Pyramid, view: Pose, extent: Floats, stride: int) -> Iterator[Pose]:
+    """Scan a rectangle about the middle of `view`, whose width and height are given in its spans."""
+    size = np.rint(extent * SETTINGS.window_span).astype(int)
+    centre = complex(*(size - 1)) / 2
+    grey: Pixels = pyramid.sample(view, SETTINGS.window_span, centre, size)
+    for x, y in scan(grey, stride):
+        offset = (complex(x, y) - centre) / SETTINGS.window_span
+        yield Pose(view.at(offset - 1j * SETTINGS.window_drop), view.across)

@@ -1,0 +1,63 @@
+"""The stages from a photo to the eyes of its face: sweep, poll, align, judge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tegata.arrays import Floats, Pixels
+from tegata.errors import PhotoError
+from tegata.regions.face.alignment import align
+from tegata.regions.face.detection import poll, spans_to_search, sweep
+from tegata.regions.face.pose import Pose, Pyramid
+from tegata.regions.face.settings import SETTINGS
+
+
+@dataclass(frozen=True)
+class Face:
+    """Something that may be a face, with the evidence of the cascade and the alignment added up."""
+
+    pose: Pose
+    evidence: float
+
+
+def locate(pixels: Pixels) -> Floats:
+    """Return the eyes of the one face in a photo, or raise a `PhotoError` that says what to change."""
+    pyramid = Pyramid(pixels)
+    faces = _distinct(_search(pyramid))
+    if not faces:
+        raise PhotoError(
+            "no face was found. Use an upright, well-lit photo in which one person looks at the camera."
+        )
+    largest, *others = sorted(faces, key=lambda face: -face.pose.span)
+    if others and others[0].pose.span > SETTINGS.rival_size * largest.pose.span:
+        raise PhotoError("there is more than one face in the photo. Crop it to one person.")
+    return largest.pose.landmarks()
+
+
+def _search(pyramid: Pyramid) -> list[Face]:
+    """Look for ever smaller faces, until they would be too small to rival one that was found."""
+    faces: list[Face] = []
+    polled: list[Pose] = []
+    for span in spans_to_search(pyramid):
+        if any(span * SETTINGS.sweep_step < SETTINGS.rival_size * face.pose.span for face in faces):
+            break
+        for hit in sweep(pyramid, span):
+            if any(hit.is_near(pose) for pose in polled):
+                continue
+            detection = poll(pyramid, hit)
+            polled += [hit, detection.pose]
+            if detection.votes >= SETTINGS.min_votes:
+                alignment = align(pyramid, detection.pose)
+                evidence = alignment.likeness + SETTINGS.vote_weight * np.log(detection.votes)
+                if evidence >= SETTINGS.min_evidence:
+                    faces.append(Face(alignment.pose, evidence))
+    return faces
+
+
+def _distinct(faces: list[Face]) -> list[Face]:
+    """Keep the likeliest of those that overlap."""
+    kept: list[Face] = []
+    for face in sorted(faces, key=lambda face: -face.evidence):
+        if not any(face.pose.overlaps(other.pose) for other in kept):
+            kept.append(face)
+    return kept
