@@ -121,7 +121,9 @@ def _brightened(pixels: Pixels) -> Pixels:
 def _chroma(pixels: Pixels) -> list[Pixels]:
     if pixels.ndim == 2:
         return []
-    planes = [np.asarray(plane, np.uint8) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]]
+    planes = [
+        np.asarray(plane, np.uint8) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]
+    ]
     return planes if max(plane[::4, ::4].std() for plane in planes) > SETTINGS.min_colour else []
 
 

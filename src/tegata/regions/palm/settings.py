@@ -78,10 +78,10 @@ class Settings:
     # Choosing among hands. A doubt is a sum of `FLAWS`, and about the log of the odds against.
     sure_doubt: float = 1.0
     """Most clean hands stay below it."""
+    fair_doubt: float = 2.2
+    """The most that is accepted in clutter, which is full of look-alikes, or without trying every mask."""
     plain_doubt: float = 3.8
     """Beyond it, with all masks that agree, a shape on a plain background is no hand. Faces are over 4."""
-    cluttered_doubt: float = 2.2
-    """The same in clutter, which offers far more look-alikes."""
     max_doubt: float = 6.0
     """Beyond it a mask adds nothing to the others."""
     agreement: float = 0.06

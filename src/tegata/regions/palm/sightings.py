@@ -30,13 +30,13 @@ class Sighting(NamedTuple):
         """Tell whether this will do, if nothing better turns up."""
         if self.plain:
             return self.doubt < SETTINGS.plain_doubt
-        return self.doubt < (SETTINGS.cluttered_doubt if self.masks > 1 else SETTINGS.sure_doubt)
+        return self.doubt < (SETTINGS.fair_doubt if self.masks > 1 else SETTINGS.sure_doubt)
 
     def is_settled(self) -> bool:
         """On a plain background one clean mask is enough, or two fair ones. In clutter, more must agree."""
         sure = self.doubt < SETTINGS.sure_doubt
         if self.plain:
-            return sure or (self.masks > 1 and self.is_likely())
+            return sure or (self.masks > 1 and self.doubt < SETTINGS.fair_doubt)
         return sure and self.masks >= SETTINGS.quorum
 
     def overlaps(self, other: "Sighting") -> bool:
