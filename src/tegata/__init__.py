@@ -11,13 +11,15 @@ from tegata.errors import PhotoError, TegataError
 if TYPE_CHECKING:
     from tegata.comparison import Decision, compare
     from tegata.evaluation import Evaluation, evaluate
+    from tegata.matching.eigenface.transformer import Eigenfaces
     from tegata.regions.crop import crop
 
 __version__ = "0.1.0"
-__all__ = ["Decision", "Evaluation", "PhotoError", "TegataError", "compare", "crop", "evaluate"]
+__all__ = ["Decision", "Eigenfaces", "Evaluation", "PhotoError", "TegataError", "compare", "crop", "evaluate"]
 
 _HOMES = {
     "Decision": "tegata.comparison",
+    "Eigenfaces": "tegata.matching.eigenface.transformer",
     "Evaluation": "tegata.evaluation",
     "compare": "tegata.comparison",
     "crop": "tegata.regions.crop",

@@ -137,4 +137,4 @@ def test_a_closed_pipe_leaves_the_exit_status(arguments, status):
 def test_the_fmr_is_checked_before_enrolment_shares_it_out(call, hands):
     status, _, err = call("evaluate", hands, "--enroll", 2, "--fmr", 0.15)
     assert status == 2
-    assert "not 0.15" in err
+    assert "FMR of 0.15" in err

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -58,11 +57,14 @@ def test_bad_options_are_refused_before_a_photo_is_read(option):
     assert not isinstance(refusal.value, PhotoError)
 
 
-def test_a_matcher_that_learns_refuses_to_decide(monkeypatch):
-    learner = SimpleNamespace(name="eigenface", learns=True)
-    monkeypatch.setattr("tegata.comparison.pair.create_matcher", lambda *_, **__: learner)
+def test_a_matcher_that_learns_refuses_to_decide():
     with pytest.raises(TegataError, match="learns from several people"):
-        compare("missing.jpg", "missing.jpg")
+        compare("missing.jpg", "missing.jpg", matcher="eigenface")
+
+
+def test_an_unknown_modality_is_called_so():
+    with pytest.raises(TegataError, match="no modality 'ear'"):
+        compare("missing.jpg", "missing.jpg", modality="ear")
 
 
 def test_an_error_says_which_photo_is_at_fault(tmp_path):

@@ -23,7 +23,7 @@ def lay_out(folder, **identities):
 @pytest.fixture(autouse=True)
 def _shade_matchers(monkeypatch, shade_matcher):
     """The score "near" accepts a distance of up to 100,000 times the FMR. "lighter" has no calibration."""
-    monkeypatch.setattr(run, "create_matcher", lambda name, ransac: shade_matcher(learns=name == "learning"))
+    monkeypatch.setattr(run, "choose_matcher", lambda name, first: shade_matcher(learns=name == "learning"))
     monkeypatch.setattr(
         run, "find_threshold", lambda matcher, name, modality, fmr: -1e5 * fmr if name == "near" else None
     )

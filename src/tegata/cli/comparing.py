@@ -14,7 +14,7 @@ from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="Where to put the pictures.")] = Path("tegata-demo"),
 ) -> None:
-    """Show a match and a non-match on synthetic hands."""
+    """Show a match and a non-match on synthetic hands, and synthetic faces matched while scrambled."""
     from tegata.demo import run_demo
 
     run_demo(out, say)
@@ -30,7 +30,7 @@ def compare(
     ] = None,
     modality: options.Modality = DEFAULT_MODALITY,
     cropped: options.Cropped = False,
-    matcher: options.Matcher = DEFAULT_MATCHER,
+    matcher: Annotated[str, Option(metavar="NAME", help="poc or sift.")] = DEFAULT_MATCHER,
     ransac: options.Ransac = False,
     as_json: options.Json = False,
 ) -> None:

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import tegata
 from tegata.cli import options
 from tegata.cli.terminal import note, percent, progress_bars, say, say_json, say_table
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
+from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
 
 if TYPE_CHECKING:
@@ -61,8 +61,11 @@ def evaluate(
     ] = None,
     modality: options.Modality = DEFAULT_MODALITY,
     cropped: options.Cropped = False,
-    matcher: options.Matcher = DEFAULT_MATCHER,
+    matcher: options.Matcher = None,
     ransac: options.Ransac = False,
+    kernel: options.Kernel = None,
+    components: options.Components = None,
+    lighting: options.Lighting = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure error rates on a labelled folder.
@@ -82,6 +85,9 @@ def evaluate(
             matcher=matcher,
             scores=score or (),
             ransac=ransac,
+            kernel=kernel,
+            components=components,
+            lighting=lighting,
             progress=progress,
         )
     if as_json:

@@ -8,7 +8,26 @@ SCORE_HELP = "count, count-sum, concentration or fused. The default is the match
 
 Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
 Cropped = Annotated[bool, Option("--cropped", help="The images are regions already, of any size.")]
-Matcher = Annotated[str, Option("--matcher", metavar="NAME", help="poc or sift.")]
+Matcher = Annotated[
+    str | None,
+    Option(
+        "--matcher",
+        metavar="NAME",
+        help="poc, sift or eigenface. The default is poc, or eigenface for EtC images.",
+    ),
+]
+Kernel = Annotated[
+    str | None, Option("--kernel", metavar="NAME", help="For eigenface: linear, poly or rbf (the default).")
+]
+Components = Annotated[
+    int | None, Option("--components", metavar="M", help="For eigenface: how many components to keep.")
+]
+Lighting = Annotated[
+    str | None,
+    Option(
+        "--lighting", metavar="NAME", help="For eigenface: corrected (the default), or none for plain pixels."
+    ),
+]
 Ransac = Annotated[bool, Option("--ransac", help="Remove outlying correspondences before scoring.")]
 Fmr = Annotated[
     float,

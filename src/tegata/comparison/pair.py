@@ -1,18 +1,17 @@
 """Decide whether two photos show the same person."""
 
 import os
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, Unpack, runtime_checkable
 
 from tegata.comparison.decision import Decision
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
-from tegata.errors import PhotoError, TegataError
+from tegata.errors import TegataError
 from tegata.files import PathLike, refuse_overwriting
 from tegata.images import Photo, format_to_write, write_image
-from tegata.matching import choose_scores, create_matcher
-from tegata.matching.base import Matcher
+from tegata.matching import MatcherOptions, choose_scores, create_matcher
 from tegata.matching.correspondences import Correspondences
+from tegata.matching.intake import Intake
 from tegata.matching.thresholds import require_threshold
-from tegata.regions import Region, extract_region
 
 
 @runtime_checkable
@@ -29,8 +28,8 @@ def compare(
     cropped: bool = False,
     matcher: str = DEFAULT_MATCHER,
     score: str | None = None,
-    ransac: bool = False,
     explain: PathLike | None = None,
+    **options: Unpack[MatcherOptions],
 ) -> Decision:
     """Decide whether two photos show the same person. It may be called from many threads at once.
 
@@ -42,8 +41,8 @@ def compare(
         cropped: The photos are regions already.
         matcher: How corresponding points are found: "poc" or "sift".
         score: Which of the matcher's scores decides. The default is its most accurate.
-        ransac: Drop the correspondences that fit no common deformation before scoring.
         explain: Where to write a PNG or JPEG picture of the regions, correspondences and displacements.
+        options: The matcher's own, such as `ransac`: see `MatcherOptions`.
 
     Raises:
         PhotoError: A photo cannot be read or shows no usable region.
@@ -54,20 +53,21 @@ def compare(
         >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
         True
     """
-    engine = create_matcher(matcher, ransac=ransac)
+    engine = create_matcher(matcher, **options)
     if engine.learns:
         raise TegataError(
             f"The {engine.name} matcher learns from several people, so it cannot decide on two photos. "
-            "Choose another matcher."
+            "Choose another matcher, or evaluate a folder with --enroll."
         )
+    intake = Intake(engine, modality, cropped)
     (score_name,) = choose_scores(engine, [] if score is None else [score])
     threshold = require_threshold(engine, score_name, modality, fmr)
     if explain is not None:
         format_to_write(explain)
         refuse_overwriting(filter(None, map(_file_of, (reference, probe))), [explain])
 
-    reference_region, reference_template = _prepare(reference, "reference", engine, modality, cropped)
-    probe_region, probe_template = _prepare(probe, "probe", engine, modality, cropped)
+    reference_region, reference_template = intake.take(reference, _file_of(reference) or "the reference")
+    probe_region, probe_template = intake.take(probe, _file_of(probe) or "the probe")
     references = engine.references([reference_template], [reference_region.name])
     decision = Decision.from_score(
         engine.score([probe_template], references, [score_name]).item(), threshold, fmr
@@ -79,20 +79,11 @@ def compare(
         if not isinstance(engine, _Explainable):
             raise TegataError(f"The {engine.name} matcher has no correspondences to draw. Choose another.")
         correspondences = engine.correspond(reference_template, probe_template)
-        method = f"{engine.name} matcher, {score_name} score" + (", RANSAC" if ransac else "")
+        method = f"{engine.name} matcher, {score_name} score" + (", RANSAC" if options.get("ransac") else "")
         write_image(
             explain, draw_explanation(reference_region, probe_region, correspondences, decision, method)
         )
     return decision
-
-
-def _prepare(photo: Photo, role: str, matcher: Matcher, modality: str, cropped: bool) -> tuple[Region, Any]:
-    """Return a photo's region and template. An error calls a photo without a file by its role."""
-    try:
-        region = extract_region(photo, modality=modality, cropped=cropped)
-        return region, matcher.template(region.pixels)
-    except PhotoError as error:
-        raise error.about(_file_of(photo) or f"the {role}") from error.__cause__
 
 
 def _file_of(photo: Photo) -> str:

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import Unpack
 
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
+from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
 from tegata.evaluation.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.evaluation.protocols import AllPairs, Enrolment, PairingProtocol, ProbeSet
@@ -14,8 +15,9 @@ from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing, Tile, score_tile
 from tegata.files import PathLike, file_id
 from tegata.folders import Failure
-from tegata.matching import choose_scores, create_matcher
+from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.base import Matcher
+from tegata.matching.intake import choose_matcher, first_source
 from tegata.matching.thresholds import find_threshold
 from tegata.parallel import Progress, map_on_cores, no_progress
 
@@ -33,10 +35,10 @@ def evaluate(
     fmr: float = DEFAULT_FMR,
     modality: str = DEFAULT_MODALITY,
     cropped: bool = False,
-    matcher: str = DEFAULT_MATCHER,
+    matcher: str | None = None,
     scores: str | Sequence[str] = (),
-    ransac: bool = False,
     progress: Progress = no_progress,
+    **options: Unpack[MatcherOptions],
 ) -> Evaluation:
     """Measure error rates on labelled photos, on all cores. By default, every pair is compared once.
 
@@ -52,17 +54,22 @@ def evaluate(
         fmr: The false match rate at which the `decisions` are made.
         modality: What the photos show.
         cropped: The photos are regions already.
-        matcher: The matcher's name.
+        matcher: "poc", "sift" or "eigenface". The default is poc, or eigenface for EtC images.
         scores: The scores to measure. The default is the matcher's most accurate.
-        ransac: Remove outlying correspondences before scoring.
         progress: Is told how far the run is.
+        options: The matcher's own: see `MatcherOptions`.
 
     Raises:
-        TegataError: An option is wrong, or the usable photos give no genuine or no impostor pair.
+        TegataError: An option is wrong, the usable photos give no genuine or no impostor pair, or EtC
+            images are mixed with plain ones or with those of another key or preparation.
     """
-    chosen = create_matcher(matcher, ransac=ransac)
+    found, protocol = _plan(folder, probes, enroll, seed, identity)
+    chosen = choose_matcher(matcher, first_source(photo.path for photo in found.photos), **options)
+    if chosen.learns and isinstance(protocol, AllPairs):
+        raise TegataError(
+            f"The matcher {chosen.name} learns from enrolled photos. Give --enroll or --probes."
+        )
     names = choose_scores(chosen, [scores] if isinstance(scores, str) else scores)
-    found, protocol = _plan(chosen, folder, probes, enroll, seed, identity)
     _require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
     thresholds = {name: find_threshold(chosen, name, modality, fmr) for name in names}  # Checks `fmr` too.
     if enroll and not chosen.learns:  # An impostor has one chance for each enrolled photo.
@@ -93,7 +100,6 @@ def evaluate(
 
 
 def _plan(
-    matcher: Matcher,
     folder: PathLike,
     probes: PathLike | None,
     enroll: int | None,
@@ -103,10 +109,6 @@ def _plan(
     """Find all the photos, and the protocol that the options ask for."""
     if probes is not None and enroll is not None:
         raise TegataError("--probes and --enroll are different protocols. Give one of them.")
-    if matcher.learns and probes is None and enroll is None:
-        raise TegataError(
-            f"The matcher {matcher.name} learns from enrolled photos. Give --enroll or --probes."
-        )
     found = label_photos(folder, identity)
     if probes is None:
         return found, AllPairs() if enroll is None else Enrolment(enroll, seed)

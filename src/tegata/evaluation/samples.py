@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from tegata.defaults import DEFAULT_MODALITY
 from tegata.evaluation.labels import LabelledPhoto
 from tegata.folders import Failure, map_photos
 from tegata.matching.base import Matcher
+from tegata.matching.intake import Intake, first_source
 from tegata.parallel import Progress, no_progress
-from tegata.regions import extract_region
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,9 @@ def extract_samples(
     progress: Progress = no_progress,
 ) -> tuple[list[Sample], list[Failure]]:
     """Return the samples of the usable photos and the failures of the others, both in the photos' order."""
-
-    def template(path: Path) -> Any:
-        return matcher.template(extract_region(path, modality=modality, cropped=cropped).pixels)
-
-    outcomes = map_photos(template, [photo.path for photo in photos], progress)
+    paths = [photo.path for photo in photos]
+    intake = Intake(matcher, modality, cropped, first_source(paths))
+    outcomes = map_photos(lambda path: intake.take(path)[1], paths, progress)
     samples, failed = [], []
     for photo, outcome in zip(photos, outcomes, strict=True):
         if isinstance(outcome, Failure):

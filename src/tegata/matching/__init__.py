@@ -2,23 +2,51 @@
 
 from collections.abc import Sequence
 from importlib import import_module
+from inspect import signature
+from typing import TypedDict, Unpack
 
+from tegata.defaults import DEFAULT_MATCHER
 from tegata.errors import TegataError
 from tegata.matching.base import Matcher
 
 MATCHERS = {
     "poc": ("tegata.matching.poc", "PocMatcher"),
     "sift": ("tegata.matching.sift", "SiftMatcher"),
+    "eigenface": ("tegata.matching.eigenface", "EigenfaceMatcher"),
 }
 """Where each matcher is defined. One is imported only when it is asked for."""
 
 
-def create_matcher(name: str = "poc", *, ransac: bool = False) -> Matcher:
-    """Make the matcher of this name."""
+class MatcherOptions(TypedDict, total=False):
+    """What `compare` and `evaluate` pass on to the matcher. None, or False, is the same as not given.
+
+    Attributes:
+        ransac: For poc and sift: drop the correspondences that fit no common deformation.
+        kernel: For eigenface: "linear", "poly" or "rbf".
+        components: For eigenface: how many are kept, the face paper's M.
+        lighting: For eigenface: "corrected", or "none" for the paper's plain pixels.
+    """
+
+    ransac: bool
+    kernel: str | None
+    components: int | None
+    lighting: str | None
+
+
+def create_matcher(name: str = DEFAULT_MATCHER, **options: Unpack[MatcherOptions]) -> Matcher:
+    """Make the matcher of this name. An option that it does not have is an error."""
     if name not in MATCHERS:
-        raise TegataError(f"there is no matcher {name!r}; choose from {', '.join(MATCHERS)}")
-    module, kind = MATCHERS[name]
-    matcher: Matcher = getattr(import_module(module), kind)(ransac=ransac)
+        raise TegataError(f"There is no matcher {name!r}. Choose from {', '.join(MATCHERS)}.")
+    if unknown := options.keys() - MatcherOptions.__annotations__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    module, class_name = MATCHERS[name]
+    kind = getattr(import_module(module), class_name)
+    given = {option: value for option, value in options.items() if value is not None and value is not False}
+    if foreign := given.keys() - signature(kind).parameters:
+        raise TegataError(
+            f"--{min(foreign)} does not apply to the matcher {name}. Leave it out, or change --matcher."
+        )
+    matcher: Matcher = kind(**given)
     return matcher
 
 
@@ -27,5 +55,5 @@ def choose_scores(matcher: Matcher, names: Sequence[str] = ()) -> tuple[str, ...
     for name in names:
         if name not in matcher.score_names:
             offer = ", ".join(matcher.score_names)
-            raise TegataError(f"the matcher {matcher.name} has no score {name!r}; choose from {offer}")
+            raise TegataError(f"The matcher {matcher.name} has no score {name!r}. Choose from {offer}.")
     return tuple(dict.fromkeys(names)) or matcher.score_names[:1]

@@ -50,6 +50,13 @@ MODALITIES = {
 }
 
 
+def find_modality(name: str) -> Modality:
+    """Return the modality of this name, or raise."""
+    if name not in MODALITIES:
+        raise TegataError(f"There is no modality {name!r}. Choose from {', '.join(MODALITIES)}.")
+    return MODALITIES[name]
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
     """The aligned grey crop of a photo.
@@ -78,9 +85,7 @@ def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: b
     Raises:
         PhotoError: The photo cannot be read or shows no usable region; the message says what to change.
     """
-    if modality not in MODALITIES:
-        raise TegataError(f"there is no modality {modality!r}. Choose from {', '.join(MODALITIES)}.")
-    trait = MODALITIES[modality]
+    trait = find_modality(modality)
     picture = photo if isinstance(photo, Picture) else read_photo(photo, max_side=MAX_PHOTO_SIDE)
     if face := scrambled_face(picture):
         surround = _as_it_is(face.pixels)

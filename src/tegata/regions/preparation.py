@@ -22,20 +22,23 @@ FACE_SIDE = 64
 class _Correction:
     """After Tan and Triggs (2010): compress the range, keep a band of detail, and limit the contrast."""
 
-    black: float = 4.0
+    black: float = 2.0
     """Grey levels added before the logarithm, so that the noise in shadows is not blown up."""
-    fine: float = 0.7
+    fine: float = 0.5
     """Pixels: the blur that removes noise."""
-    coarse: float = 6.0
-    """Pixels: the blur whose result is taken for the light."""
-    limit: float = 1.0
-    """Mean deviations: where contrast starts to saturate, so that the edges of shadows weigh little."""
+    coarse: float = 10.0
+    """Pixels: the blur that is taken for the light. Less suits harsh light, and more suits turned heads."""
+    neighbourhood: float = 6.0
+    """Pixels: contrast is evened out over this distance, so that a shaded cheek counts like a lit one."""
+    floor: float = 0.2
+    """Of the whole face's contrast: added to the local one, so that smooth skin stays smooth."""
 
     def __call__(self, face: Pixels) -> Pixels:
         logs = np.log(face + self.black)
         detail = cv2.GaussianBlur(logs, (0, 0), self.fine) - cv2.GaussianBlur(logs, (0, 0), self.coarse)
-        contrast = max(np.abs(detail).mean(), 1e-3)  # A blank image stays blank.
-        return np.rint(127.5 + 127.5 * np.tanh(detail / (self.limit * contrast))).astype(np.uint8)
+        strength = np.maximum(np.abs(detail), 1e-6)  # A blank image stays blank.
+        contrast = cv2.GaussianBlur(strength, (0, 0), self.neighbourhood) + self.floor * strength.mean()
+        return np.rint(127.5 + 127.5 * np.tanh(detail / contrast)).astype(np.uint8)
 
 
 LIGHTINGS: dict[str, Callable[[Pixels], Pixels]] = {"corrected": _Correction(), "none": np.copy}

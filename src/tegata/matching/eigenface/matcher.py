@@ -1,0 +1,80 @@
+"""The matcher `eigenface`: prepare the face, project it, and ask each person's SVM."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from tegata.arrays import Floats, Pixels
+from tegata.defaults import DEFAULT_LIGHTING
+from tegata.errors import TegataError
+from tegata.matching.eigenface.exactness import ordered_products
+from tegata.matching.eigenface.kernels import KERNELS
+from tegata.matching.eigenface.model import FaceModel
+from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.subspace import Subspace, fit_subspace
+from tegata.regions.preparation import FACE_SIDE, check_lighting, prepare_face
+
+
+@dataclass(frozen=True)
+class EigenfaceMatcher:
+    """Learns the enrolled people. Its score is the SVM's margin: about 1 for the person and -1 for others.
+
+    The score depends on who else is enrolled, so no threshold holds for all galleries.
+    `MatcherOptions` describes the attributes.
+    """
+
+    kernel: str = SETTINGS.kernel
+    components: int = SETTINGS.components
+    lighting: str = DEFAULT_LIGHTING
+
+    name: ClassVar[str] = "eigenface"
+    score_names: ClassVar[tuple[str, ...]] = ("margin",)
+    learns: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        if self.kernel not in KERNELS:
+            raise TegataError(f"There is no kernel {self.kernel!r}. Choose from {', '.join(KERNELS)}.")
+        if self.components < 1:
+            raise TegataError(f"--components {self.components} keeps nothing. Give 1 or more.")
+        check_lighting(self.lighting)
+
+    @property
+    def variant(self) -> str:
+        return f"{self.name}+{self.kernel}+{self.components}+{self.lighting}"
+
+    def template(self, region: Pixels) -> Pixels:
+        return prepare_face(region, self.lighting)
+
+    def references(self, templates: Sequence[Pixels], labels: Sequence[str]) -> FaceModel:
+        from tegata.matching.eigenface.machines import train_machines  # scikit-learn is slow to import.
+
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        if len(numbers) < 2:
+            raise TegataError("The matcher eigenface learns how people differ. Enrol two or more.")
+        faces = _as_rows(templates)
+        subspace = fit_subspace(faces, self.components, self.kernel)
+        if not len(subspace.axes):
+            raise TegataError("All the enrolled photos are the same image. Enrol each person's own photos.")
+        people = np.array([numbers[label] for label in labels])
+        return FaceModel(subspace, *train_machines(_directions(subspace, faces), people), tuple(numbers))
+
+    def score(self, probes: Sequence[Pixels], references: FaceModel, names: Sequence[str]) -> Floats:
+        directions = _directions(references.subspace, _as_rows(probes))
+        margins = ordered_products(directions, references.weights) + references.biases
+        return np.repeat(margins.astype(np.float32)[None], len(names), axis=0)
+
+
+def _as_rows(templates: Sequence[Pixels]) -> Pixels:
+    return np.array(templates, np.uint8).reshape(len(templates), FACE_SIDE**2)
+
+
+def _directions(subspace: Subspace, faces: Pixels) -> Floats:
+    """Return the features over the face's whole length, its part outside the subspace included.
+
+    A stranger lies mostly outside, and so gets short features that no SVM answers strongly. Features
+    of unit length would make everyone look like one of the enrolled.
+    """
+    features, lengths = subspace.project(faces)
+    return features / np.where(lengths > 0, lengths, np.inf)[:, None]
