@@ -9,13 +9,24 @@ from typing import TYPE_CHECKING
 from tegata.errors import PhotoError, TegataError
 
 if TYPE_CHECKING:
+    from tegata import etc
     from tegata.comparison import Decision, compare
     from tegata.evaluation import Evaluation, evaluate
     from tegata.matching.eigenface.transformer import Eigenfaces
     from tegata.regions.crop import crop
 
 __version__ = "0.1.0"
-__all__ = ["Decision", "Eigenfaces", "Evaluation", "PhotoError", "TegataError", "compare", "crop", "evaluate"]
+__all__ = [
+    "Decision",
+    "Eigenfaces",
+    "Evaluation",
+    "PhotoError",
+    "TegataError",
+    "compare",
+    "crop",
+    "etc",
+    "evaluate",
+]
 
 _HOMES = {
     "Decision": "tegata.comparison",
@@ -28,6 +39,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "etc":
+        return import_module("tegata.etc")
     if name not in _HOMES:
         raise AttributeError(f"module 'tegata' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

@@ -1,6 +1,5 @@
 """The commands that work through a folder."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,15 +7,12 @@ from typer import Argument, Option
 
 import tegata
 from tegata.cli import options
-from tegata.cli.terminal import note, percent, progress_bars, say, say_json, say_table
+from tegata.cli.terminal import note_failures, percent, progress_bars, say, say_json, say_table
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
 
 if TYPE_CHECKING:
     from tegata.evaluation import Evaluation
-    from tegata.folders import Failure
-
-_FAILURES_SHOWN = 20
 
 
 def crop(
@@ -32,7 +28,7 @@ def crop(
     if as_json:
         say_json(result)
     else:
-        _note_failures(result.failed)
+        note_failures(result.failed)
         say(f"Cropped {result.written:,} of {result.images:,} photos into {out}")
     if not result.written:
         raise TegataError(f"{folder}: every photo failed. See the reasons listed.")
@@ -93,15 +89,8 @@ def evaluate(
     if as_json:
         say_json(result)
     else:
-        _note_failures(result.failed)
+        note_failures(result.failed)
         _say_evaluation(result, fmr)
-
-
-def _note_failures(failed: Sequence["Failure"]) -> None:
-    for failure in failed[:_FAILURES_SHOWN]:
-        note(f"Failed: {failure.path}: {failure.reason}")
-    if len(failed) > _FAILURES_SHOWN:
-        note(f"{len(failed) - _FAILURES_SHOWN:,} more failed. --json lists them all.")
 
 
 def _say_evaluation(result: "Evaluation", fmr: float) -> None:

@@ -10,9 +10,14 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from decimal import Decimal
 from enum import IntEnum
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from tegata.parallel import Progress, no_progress
+
+if TYPE_CHECKING:
+    from tegata.folders import Failure
+
+_FAILURES_SHOWN = 20
 
 # Control codes, line and direction marks, and the stand-ins for bytes of a file name that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -44,9 +49,17 @@ def note(line: str) -> None:
     _write(line, sys.stderr)
 
 
+def note_failures(failed: Sequence["Failure"]) -> None:
+    """List the photos that could not be used."""
+    for failure in failed[:_FAILURES_SHOWN]:
+        note(f"Failed: {failure.path}: {failure.reason}")
+    if len(failed) > _FAILURES_SHOWN:
+        note(f"{len(failed) - _FAILURES_SHOWN:,} more failed. --json lists them all.")
+
+
 def say_json(result: Any) -> None:
-    """Print a dataclass as one JSON document."""
-    say(json.dumps(asdict(result), allow_nan=False))
+    """Print a dataclass, or plain values, as one JSON document."""
+    say(json.dumps(result, default=asdict, allow_nan=False))
 
 
 def say_table(rows: Sequence[Sequence[str]]) -> None:
