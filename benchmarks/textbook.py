@@ -1,7 +1,7 @@
 """The yardstick: the papers' methods written straight from the textbook, with no thought for speed
 beyond using NumPy, SciPy, OpenCV and scikit-learn well. It shares no code with Tegata.
 
-    python benchmarks/textbook.py palm FOLDER_OF_REGIONS
+    python benchmarks/textbook.py palm|face FOLDER_OF_REGIONS
 
 Prints its timings as JSON.
 """
@@ -16,6 +16,7 @@ from time import perf_counter
 import cv2
 import numpy as np
 import scipy.fft
+from sklearn.decomposition import KernelPCA
 from sklearn.mixture import GaussianMixture
 
 
@@ -89,8 +90,23 @@ def time_palms(folder):
     return timings
 
 
+def time_faces(folder):
+    """Kernel PCA with whichever of its solvers is fastest, then the last 100 faces as queries, one by one."""
+    faces = np.reshape(read_some(folder, 2000, 64), (-1, 4096)) / 255
+    enrolled, queries = np.split(faces - faces.mean(axis=0), [-100])
+    fit_times = []
+    for solver in ("randomized", "arpack", "dense"):
+        start = perf_counter()
+        model = KernelPCA(n_components=120, kernel="rbf", eigen_solver=solver).fit(enrolled)
+        fit_times.append(perf_counter() - start)
+    start = perf_counter()
+    for query in queries:
+        model.transform(query.reshape(1, -1))
+    return {"fit_s": min(fit_times), "query_us": (perf_counter() - start) / len(queries) * 1e6}
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     # Freeing one large block makes glibc keep its heap, which spares the FFTs their page faults.
     np.zeros(2**25 - 2**20, np.uint8).fill(1)
-    print(json.dumps({"palm": time_palms}[sys.argv[1]](sys.argv[2])))
+    print(json.dumps({"palm": time_palms, "face": time_faces}[sys.argv[1]](sys.argv[2])))

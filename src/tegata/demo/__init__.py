@@ -1,4 +1,4 @@
-"""Synthetic hands, and a tour of Tegata that needs no photos."""
+"""Synthetic hands and faces, and a tour of Tegata that needs no photos."""
 
 from tegata.demo.tour import run_demo
 

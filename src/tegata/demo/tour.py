@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tegata.comparison import compare
+from tegata.demo.face_tour import show_faces
 from tegata.demo.hands import draw_hand
 from tegata.images import write_image
 
 
 def run_demo(out: Path, say: Callable[[str], None]) -> None:
-    """Draw synthetic hands into the folder `out` and compare them, telling `say` each line of the story."""
+    """Draw synthetic hands and faces into the folder `out` and match them, telling `say` each line."""
     reference, genuine, impostor = (out / f"synthetic-{name}.png" for name in ("a1", "a2", "b1"))
     write_image(reference, draw_hand(person=0, shot=0))
     write_image(genuine, draw_hand(person=0, shot=1, angle=25, scale=0.9))
@@ -28,6 +29,8 @@ def run_demo(out: Path, say: Callable[[str], None]) -> None:
 
     say("")
     say("The FMR (false match rate) is the share of impostors that the threshold is set to let through.")
+    say("")
+    show_faces(out, say)
     say("")
     say("Next, repeat the first comparison yourself:")
     say(f"  {shlex.join(['tegata', 'compare', str(reference), str(genuine)])}")

@@ -90,6 +90,10 @@ class Enrolment:
         return sum(max(0, size - self.size) for size in _sizes(photos).values())
 
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
+        return Pairing.between(matcher, *self.split(samples), by_identity=True)
+
+    def split(self, samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+        """Return the samples that are enrolled, each identity's together, and the probes."""
         identities = defaultdict(list)
         for sample in samples:
             identities[sample.label].append(sample)
@@ -99,7 +103,7 @@ class Enrolment:
             shuffled = [own[index] for index in random.permutation(len(own))]
             enrolled += shuffled[: self.size]
             probes += shuffled[self.size :]
-        return Pairing.between(matcher, enrolled, probes, by_identity=True)
+        return enrolled, probes
 
 
 def _sizes(photos: Sequence[LabelledPhoto]) -> Counter[str]:

@@ -40,6 +40,7 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         eigenfaces_: (n_components_, height, width) of unit length. Only the linear kernel has them.
 
     Example:
+        >>> import numpy as np
         >>> faces = np.random.default_rng(0).integers(0, 256, (30, 64 * 64))
         >>> model = Eigenfaces(5, kernel="linear").fit(faces)
         >>> model.transform(faces).shape, model.eigenfaces_.shape
