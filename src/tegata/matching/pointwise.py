@@ -34,12 +34,15 @@ class PointwiseMatcher(ABC):
     ransac: bool = False
 
     name: ClassVar[str]
-    score_names: ClassVar[tuple[str, ...]] = PAPER_SCORES
     learns: ClassVar[bool] = False
 
     @property
     def variant(self) -> str:
         return self.name + "+ransac" * self.ransac
+
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        return PAPER_SCORES
 
     @abstractmethod
     def template(self, region: Pixels) -> Template:
@@ -54,26 +57,32 @@ class PointwiseMatcher(ABC):
 
     def correspond(self, reference: Template, probe: Template) -> Correspondences:
         """Find the corresponding points of two templates."""
-        return next(self._batches([probe], reference[None])).pair(0)
+        return self._without_outliers(next(self._locate([probe], reference[None]))).pair(0)
 
     def score(self, probes: Sequence[Template], references: Stack, names: Sequence[str]) -> Floats:
         scores = np.empty((len(names), len(probes), len(references.labels)), np.float32)
         for start in range(0, len(references.labels), _COLUMNS_AT_ONCE):
             columns = slice(start, start + _COLUMNS_AT_ONCE)
-            for row, batch in enumerate(self._batches(probes, references.templates[columns])):
-                scores[:, row, columns] = self._score_batch(batch, names)
+            for row, found in enumerate(self._score_each(probes, references.templates[columns], names)):
+                scores[:, row, columns] = [found[name] for name in names]
         return scores
 
-    def _batches(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
-        for batch in self._locate(probes, references):
-            if self.ransac:
-                remove_outliers(batch.points, batch.sizes)
-            yield batch
+    def _score_each(
+        self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
+    ) -> Iterator[dict[str, Floats]]:
+        """Give at least the named scores for each probe in turn."""
+        return (self._paper_scores(batch, names) for batch in self._locate(probes, references))
 
-    def _score_batch(self, batch: Batch, names: Sequence[str]) -> list[Floats]:
+    def _paper_scores(self, batch: Batch, names: Sequence[str]) -> dict[str, Floats]:
+        batch = self._without_outliers(batch)
         scores = {"count": count(batch), "count-sum": count_sum(batch)}
         if "concentration" in names or "fused" in names:
             scores["concentration"] = concentration(batch)
         if "fused" in names:
             scores["fused"] = find_fusion(self.variant)(scores["count"], scores["concentration"])
-        return [scores[name] for name in names]
+        return scores
+
+    def _without_outliers(self, batch: Batch) -> Batch:
+        if self.ransac:
+            remove_outliers(batch.points, batch.sizes)
+        return batch

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Pixels
+from tegata.arrays import Floats, Pixels
 from tegata.matching.correspondences import Batch
 from tegata.matching.distinctness import require_distinct
+from tegata.matching.poc.agreement import score_agreement
 from tegata.matching.poc.layout import FINE_MARGIN, make_layout
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.search import refine_points, search_widely
+from tegata.matching.poc.search import Search, refine_points, search_widely
 from tegata.matching.poc.spectra import describe
-from tegata.matching.pointwise import PointwiseMatcher, Template
+from tegata.matching.pointwise import PAPER_SCORES, PointwiseMatcher, Template
 from tegata.matching.products import as_pairs
 from tegata.matching.texture import extract_texture
 
@@ -33,6 +34,11 @@ class PocMatcher(PointwiseMatcher):
 
     name = "poc"
 
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        """RANSAC changes the paper's scores only, as agreement deals with outliers itself."""
+        return (*PAPER_SCORES, "agreement") if self.ransac else ("agreement", *PAPER_SCORES)
+
     def template(self, region: Pixels) -> Template:
         layout = make_layout()
         fine = extract_texture(region, POC.fine.scale)
@@ -44,11 +50,26 @@ class PocMatcher(PointwiseMatcher):
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
-        layout = make_layout()
-        coarse_spectra = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
-        fine_spectra = references["fine_spectra"].copy()
-        for probe in probes:
-            coarse = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), layout)
-            texture = probe["fine_texture"].astype(np.int16)
-            points, sizes = refine_points(coarse, fine_spectra, texture, layout, POC.match_peak)
-            yield Batch(points, sizes, np.full(len(points), _POINTS), _POINTS)
+        return map(_refine, _search(probes, references))
+
+    def _score_each(
+        self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
+    ) -> Iterator[dict[str, Floats]]:
+        for search in _search(probes, references):
+            scores = self._paper_scores(_refine(search), names) if set(names) & set(PAPER_SCORES) else {}
+            if "agreement" in names:
+                scores["agreement"] = score_agreement(search, make_layout())
+            yield scores
+
+
+def _search(probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Search]:
+    coarse_spectra = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
+    fine_spectra = references["fine_spectra"].copy()
+    for probe in probes:
+        peaks = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), make_layout())
+        yield Search(peaks, fine_spectra, probe["fine_texture"].astype(np.int16))
+
+
+def _refine(search: Search) -> Batch:
+    points, sizes = refine_points(search, make_layout())
+    return Batch(points, sizes, np.full(len(points), _POINTS), _POINTS)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_lags
+from tegata.matching.poc.parameters import AGREEMENT, POC
+from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_bearings, make_lags
 
 FINE_MARGIN = 2
 """Blank pixels round the fine texture, so that every block that the search can pick lies inside."""
@@ -21,6 +21,10 @@ class Layout(NamedTuple):
         fine_corners: The same in the padded fine texture.
         places: (places, 2) the top left of every block of the padded coarse texture.
         in_reach: (points, places) where each point is looked for.
+        links: (links, 2) the pairs of points that are neighbours, also diagonally.
+        tightness: (links,) one over their distance in grid steps.
+        lags: Those that locate a point round its coarse guess.
+        bending_lags: Those that locate it round the pose.
     """
 
     centres: Floats
@@ -28,9 +32,13 @@ class Layout(NamedTuple):
     fine_corners: Integers
     places: Integers
     in_reach: Integers
+    links: Integers
+    tightness: Floats
     coarse_basis: Basis
     fine_basis: Basis
     lags: Lags
+    bending_lags: Lags
+    bearings: Floats
 
 
 @cache
@@ -38,15 +46,22 @@ def make_layout() -> Layout:
     last = POC.coarse.side + 2 * POC.overhang - POC.coarse.block
     corners, places = _square(np.rint(np.linspace(0, last, POC.grid))), _square(np.arange(last + 1))
     centres = corners - POC.overhang + POC.coarse.block // 2
+    steps = _square(np.arange(POC.grid))
+    distances = np.linalg.norm(steps - steps[:, None], axis=2)
+    linked = np.triu(distances < 2, 1)
     return Layout(
         centres=(centres / POC.coarse.side).astype(np.float32),
         coarse_corners=corners,
         fine_corners=2 * centres - POC.fine.block // 2 + FINE_MARGIN,
         places=places,
         in_reach=((places - corners[:, None]) ** 2).sum(axis=2) <= POC.reach**2,
+        links=np.argwhere(linked).astype(np.uintp, order="C"),
+        tightness=(1 / distances[linked]).astype(np.float32),
         coarse_basis=make_basis(POC.coarse),
         fine_basis=make_basis(POC.fine),
         lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
+        bending_lags=make_lags(POC.fine, AGREEMENT.bending, AGREEMENT.bending_step),
+        bearings=make_bearings(POC.fine),
     )
 
 

@@ -1,6 +1,7 @@
 """The constants of phase-only correlation (POC), set on the tuning sets."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tegata.matching.distinctness import LIMITS
 from tegata.matching.texture import Scale
@@ -52,3 +53,50 @@ class Parameters:
 
 
 POC = Parameters()
+
+
+class AgreementParameters(NamedTuple):
+    """A named tuple, so that kernels can read it.
+
+    Attributes:
+        coarse_floor: The height that a coarse peak has by chance.
+        coarse_slack: Coarse pixels by which neighbours' displacements may differ, as in a turn.
+        gate: The summed coarse support under which a pair is taken no further. Nine impostors in ten
+            leave here.
+        at_the_gate: What an impostor typically scores who just passes the gate. Those who leave get less.
+        largest_twist: Of |scale * exp(i angle) - 1|, with 15 degrees and 15% and room to spare.
+        pose_tolerances: Fractions of the side by which a point may miss the pose, in each round of its fit.
+        twist_prior: Pulls the twist towards zero, as much as points at this squared distance would.
+        shear_prior: The same for the shear, which is rarer.
+        bending: Fine pixels that a block may lie off the pose.
+        bending_step: Fine pixels between the lags at which it is looked for.
+        fine_floor: Standard deviations. The height that a fine peak has by chance.
+        fine_slack: Fine pixels by which neighbours' displacements from the pose may differ.
+        ridge_discount: The power of a peak's roundness that its height is multiplied by. At this one,
+            impostors score alike on palms and on the parallel creases of knuckles.
+        left_out: The share of points, from the best supported down, that the score ignores.
+        left_out_if_still: The same for a pair that seems to share a printed mark.
+        still: Fine pixels. A point that moves less than this has not moved.
+        still_share: Of all support. A pair with more than this in still points seems to share a mark.
+    """
+
+    coarse_floor: float = 0.3
+    coarse_slack: float = 3.8
+    gate: float = 2.6
+    at_the_gate: float = 0.1
+    largest_twist: float = 0.3
+    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
+    twist_prior: float = 0.001
+    shear_prior: float = 0.02
+    bending: float = 3.2
+    bending_step: float = 0.72
+    fine_floor: float = 2.5
+    fine_slack: float = 3.0
+    ridge_discount: float = 0.18
+    left_out: float = 0.28
+    left_out_if_still: float = 0.62
+    still: float = 0.6
+    still_share: float = 0.3
+
+
+AGREEMENT = AgreementParameters()

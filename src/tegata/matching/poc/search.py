@@ -1,5 +1,7 @@
 """The coarse-to-fine search for a reference's grid points in a probe."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +14,22 @@ from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, find_peak
 from tegata.matching.products import find_nearest, index_of, lay_out, similarity_of
 
 _FINE_PIXEL = SIDE / POC.fine.side
+_MATCH_PEAK = POC.match_peak
 _BLANK_PEAK = 0.01  # only a blank block has none higher, and such a block is nowhere
+
+
+class Search(NamedTuple):
+    """One probe against many references, between the coarse level and the fine one.
+
+    Attributes:
+        peaks: From `search_widely`.
+        spectra: (references, points, 2 * frequencies) of the references' fine blocks.
+        texture: The probe's padded fine texture.
+    """
+
+    peaks: Floats
+    spectra: NDArray[np.int8]
+    texture: NDArray[np.int16]
 
 
 @kernel
@@ -50,23 +67,13 @@ def search_widely(references: NDArray[np.int32], texture: NDArray[np.int16], lay
 
 
 @kernel
-def refine_points(
-    coarse: Floats,
-    references: NDArray[np.int8],
-    texture: NDArray[np.int16],
-    layout: Layout,
-    match_peak: float,
-) -> tuple[Floats, Integers]:
+def refine_points(search: Search, layout: Layout) -> tuple[Floats, Integers]:
     """Locate each point on its own, to a fraction of a pixel, round where the coarse level put it.
-
-    Args:
-        coarse: From `search_widely`.
-        references: (references, points, 2 * frequencies) fine spectra.
-        texture: The probe's padded fine texture.
 
     Returns:
         The `points` and `sizes` of a `Batch`.
     """
+    coarse, references, texture = search
     points = np.zeros((len(coarse), 5, len(layout.centres)), np.float32)
     sizes = np.zeros(len(coarse), np.intp)
     corners = np.empty_like(layout.fine_corners)
@@ -82,6 +89,6 @@ def refine_points(
             points[reference, Y, column] = layout.centres[point, 1] * SIDE - 0.5
             points[reference, DX, column] = (2 * guesses[1, point] + peaks[1, point]) * _FINE_PIXEL
             points[reference, DY, column] = (2 * guesses[2, point] + peaks[2, point]) * _FINE_PIXEL
-            points[reference, MATCHED, column] = peaks[0, point] >= match_peak
+            points[reference, MATCHED, column] = peaks[0, point] >= _MATCH_PEAK
             sizes[reference] += 1
     return points, sizes

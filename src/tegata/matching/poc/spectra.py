@@ -73,6 +73,12 @@ def make_lags(level: Level, reach: float, step: float) -> Lags:
     return Lags(offsets, step, lay_out_all(_split(waves)), _split(slopes), float(np.mean(frequencies**2)))
 
 
+def make_bearings(level: Level) -> Floats:
+    """Give the cosine and the sine of twice the direction of each element of a spectrum."""
+    angles = np.tile(2 * np.angle(lowest_frequencies(level) @ [1, 1j]), 2)
+    return np.array([np.cos(angles), np.sin(angles)], np.float32)
+
+
 def _split(waves: NDArray[np.complexfloating]) -> NDArray[np.int16]:
     return np.rint(np.concatenate([waves.real, waves.imag], axis=-1)).astype(np.int16, order="C")
 
@@ -150,3 +156,29 @@ def find_peaks(cross: NDArray[np.int16], lags: Lags) -> Floats:
         peaks[0, block] = (height + (slope_x * x + slope_y * y) / 2) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
         peaks[1, block], peaks[2, block] = lags.offsets[lag, 0] + x, lags.offsets[lag, 1] + y
     return peaks
+
+
+@kernel
+def describe_surfaces(cross: NDArray[np.int16], bearings: Floats) -> tuple[Floats, Floats]:
+    """Tell the shape of each POC function over all its lags, from its power spectrum.
+
+    Args:
+        bearings: (2, 2 * frequencies) from `make_bearings`.
+
+    Returns:
+        Its standard deviation (Parseval's theorem), and its roundness: 1 for a peak that fixes both
+        directions alike, and 0 for the ridge that a straight line gives.
+    """
+    deviations, roundness = np.empty(len(cross), np.float32), np.empty(len(cross), np.float32)
+    for block in range(len(cross)):
+        total = along = across = np.float32(0)
+        for k in range(cross.shape[1]):
+            power = np.float32(cross[block, k]) * np.float32(cross[block, k])
+            total, along, across = (
+                total + power,
+                along + power * bearings[0, k],
+                across + power * bearings[1, k],
+            )
+        deviations[block] = np.sqrt(total / 2) * (2**_CROSS_SHIFT / UNIT**2)
+        roundness[block] = max(1 - (along * along + across * across) / max(total * total, 1), 0)
+    return deviations, roundness
