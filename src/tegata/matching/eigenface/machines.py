@@ -30,12 +30,16 @@ def train_machines(features: Floats, people: Integers) -> tuple[Floats, Floats]:
 
 
 def _training_sets(features: Floats, people: Integers) -> Iterator[Integers]:
-    """Yield for each person their own photos and their rivals, so that no SVM grows with the gallery."""
+    """Yield for each person their own photos and their rivals, so that no SVM grows with the gallery.
+
+    Likeness weighs all components equally. Else the first few, which hold the light, would pick the rivals.
+    """
     sums = np.zeros((people.max() + 1, features.shape[1]))
     np.add.at(sums, people, features)
+    sums /= np.square(features).mean(axis=0)
     for first in range(0, len(sums), _PEOPLE_AT_ONCE):
         for person, likeness in enumerate(sums[first : first + _PEOPLE_AT_ONCE] @ features.T, first):
             own = people == person
             likeness[own] = np.inf
-            count = min(len(people), np.count_nonzero(own) + SETTINGS.rivals)
+            count = min(len(people), int(own.sum()) + SETTINGS.rivals)
             yield np.sort(np.argpartition(likeness, -count)[-count:])

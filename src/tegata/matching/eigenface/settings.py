@@ -13,7 +13,7 @@ class Settings:
     """Of the polynomial kernel."""
     max_faces: int = 3000
     """Faces that span the subspace. Their kernel matrix takes 72 MB, and a query's time grows with them."""
-    penalty: float = 10.0
+    penalty: float = 100.0
     """The SVM's C, for features of at most unit length."""
     rivals: int = 1000
     """Photos of others that a person's SVM is trained against: the most alike, where the margin is set."""
