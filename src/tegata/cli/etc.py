@@ -128,7 +128,7 @@ def _incomplete(source: Path, result: "Conversion") -> TegataError:
 def _say_audit(result: "Audit") -> None:
     findings = {
         "reassembled without the key. Anyone who holds these images can see what they show.": result.whole,
-        "reassembled in part at most. Look at the pictures: a part can be enough to know a face.": result.partial,
+        "reassembled in part at most. Look at the pictures: a part can give a face away.": result.partial,
         "not tried, being too large or beyond the audit's time.": result.untried,
         "with no sign of scrambling. Anyone can probably see them as they are.": result.plain,
     }

@@ -16,6 +16,7 @@ from tegata.images import read_photo, write_image
 from tegata.parallel import Progress, no_progress
 from tegata.scrambling import jobs
 from tegata.scrambling.jigsaw import Solution, solve
+from tegata.scrambling.posture import Posture
 from tegata.scrambling.recognition import recognise
 from tegata.scrambling.seams import TREE_DIMENSIONS, guess_block, roughness
 
@@ -24,15 +25,15 @@ from tegata.scrambling.seams import TREE_DIMENSIONS, guess_block, roughness
 class _Limits:
     """What bounds the time of an audit. Whoever holds the images need not keep to it."""
 
-    blocks: int = 2**15
-    """In one puzzle: 2 megapixels in blocks of 8."""
+    blocks: int = 2**13
+    """In one puzzle: 800x600 pixels in blocks of 8 are within it."""
     work: int = 2**38
     """Multiplications for comparing all the sides of one puzzle. Fewer images are consulted to keep to it."""
     images: int = 100
     """Consulted for one pattern. The solution then serves for all that share it."""
     pixels: int = 2**25
     """Consulted for one pattern."""
-    effort: int = 2**15
+    effort: int = 2**14
     """Blocks, over all puzzles, after which no other is begun."""
     least_effort: int = 512
     """Blocks that a small puzzle counts as, since it gets several attempts."""
@@ -67,7 +68,7 @@ class Audit:
 
 
 class _Kind(NamedTuple):
-    """Images of one kind are taken to share a pattern. Without a header, `pattern` is empty: it is a guess."""
+    """Images of one kind share a pattern. Without a header that is a guess, and `pattern` is empty."""
 
     height: int
     width: int
@@ -94,9 +95,9 @@ def audit(folder: PathLike, out: PathLike = "tegata-audit", *, progress: Progres
     plain = sum(len(kinds.pop(kind)) for kind in list(kinds) if kind.block is None)
     scrambled = len(photos) - len(failed) - plain
     verdicts: dict[Path, bool] = {}
-    for group, solution, whole in _solve_all(kinds):
+    for group, solution, posture, whole in _solve_all(kinds):
         for photo in group:
-            write_image(outputs[photo], solution.apply(_read_grey(photo)[None])[0])
+            write_image(outputs[photo], posture.apply(solution.apply(_read_grey(photo)[None])[0]))
             verdicts[photo] = whole
             progress("Reassembling", len(verdicts), scrambled)
     counts = Counter(verdicts.values())
@@ -106,7 +107,7 @@ def audit(folder: PathLike, out: PathLike = "tegata-audit", *, progress: Progres
 
 
 def reassemble(scrambled: Pixels, block: int) -> tuple[Solution, bool]:
-    """Solve (images, height, width) grey images of one pattern, and judge by the seams if they came out whole."""
+    """Solve (images, height, width) grey images of one pattern, and tell if the seams have vanished."""
     solution = solve(scrambled, block)
     before, after = (roughness(each, block) > _ROUGH for each in (scrambled, solution.apply(scrambled)))
     # Where a random order shows few seams, as in noise or in blocks of 1, their absence proves nothing.
@@ -126,8 +127,8 @@ def _classify(photo: Path) -> _Kind:
     return _Kind(height, width, header.block, f"{header.key_id}/{header.nonce}")
 
 
-def _solve_all(kinds: dict[_Kind, list[Path]]) -> Iterator[tuple[Sequence[Path], Solution, bool]]:
-    """Take the largest groups first, then the smallest images. A later answer for an image replaces an earlier."""
+def _solve_all(kinds: dict[_Kind, list[Path]]) -> Iterator[tuple[Sequence[Path], Solution, Posture, bool]]:
+    """Take the largest groups first, then the smallest images. An image may get a second, final answer."""
     puzzles = sorted(kinds.items(), key=lambda item: (-len(item[1]), item[0].blocks))
     effort = 0
     for kind, group in puzzles:
@@ -135,8 +136,9 @@ def _solve_all(kinds: dict[_Kind, list[Path]]) -> Iterator[tuple[Sequence[Path],
         if not kind.block or not sample or effort >= _LIMITS.effort:
             continue
         effort += max(kind.blocks, _LIMITS.least_effort)
-        solution, whole = reassemble(np.stack([_read_grey(photo) for photo in sample]), kind.block)
-        yield group, solution, whole
+        scrambled = np.stack([_read_grey(photo) for photo in sample])
+        solution, whole = reassemble(scrambled, kind.block)
+        yield group, solution, Posture.guess(solution.apply(scrambled), scrambled.shape[1:]), whole
         if not whole and not kind.pattern and len(group) > 1:  # They may not share a pattern after all.
             puzzles.extend((kind, [photo]) for photo in group)
 

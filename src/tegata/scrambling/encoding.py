@@ -56,8 +56,8 @@ def decode(picture: Picture, key: Key) -> tuple[Pixels, Scrambled]:
     scrambled = recognise(picture)
     if scrambled is None:
         raise PhotoError(
-            f"no EtC header is in it or beside it. If it is scrambled, put its {HEADER_SUFFIX} file next to it, "
-            "and use a copy that was not resized or edited.",
+            f"no EtC header is in it or beside it. If it is scrambled, put its {HEADER_SUFFIX} file "
+            "next to it, and use a copy that was not resized or edited.",
             picture.name,
         )
     header = scrambled.header

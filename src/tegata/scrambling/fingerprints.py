@@ -10,7 +10,7 @@ from tegata.images import to_grey
 _SAMPLES = 64
 _TILE = 8  # Pixels. JPEG keeps the mean of such a tile best.
 
-# The sketch's error as a share of its contrast. Another pattern inverts half the blocks, which gives 1 or more.
+# The sketch's error as a share of its contrast. Another pattern inverts half the blocks: 1 or more.
 _TOLERANCE = 0.4
 _ROUNDING = 1.0  # Grey levels.
 

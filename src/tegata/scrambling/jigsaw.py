@@ -18,8 +18,6 @@ from tegata.scrambling.seams import Links, propose_links, roughness, trace_sides
 class _Effort:
     reaches: tuple[float, ...] = (0.5, 0.25, 0.0, 0.75)
     """Pixels by which slopes are continued, one attempt each. Smooth images want more, noisy ones less."""
-    retried_blocks: int = 256
-    """A larger puzzle gets one attempt."""
     rounds: int = 100
     """Of voting, for one set of proposals."""
     share: float = 0.3
@@ -28,7 +26,11 @@ class _Effort:
     """How often partners are sought for the sides that are still open."""
 
 
-_EFFORT = _Effort()
+_THOROUGH = _Effort()
+_QUICK = _Effort(reaches=(0.5,), proposals=2)
+
+SMALL_PUZZLE = 256
+"""Blocks. A larger puzzle gets one quick attempt."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +63,8 @@ def solve(scrambled: Pixels, block: int) -> Solution:
     """Find the layout of (images, height, width) grey images that share one pattern."""
     rows, columns = scrambled.shape[1] // block, scrambled.shape[2] // block
     centred = _cut(scrambled, block) - np.float32(127.5)
-    reaches = _EFFORT.reaches if rows * columns <= _EFFORT.retried_blocks else _EFFORT.reaches[:1]
-    attempts = [_assemble(trace_sides(centred, reach), rows, columns) for reach in reaches]
+    effort = _THOROUGH if rows * columns <= SMALL_PUZZLE else _QUICK
+    attempts = [_assemble(trace_sides(centred, reach), rows, columns, effort) for reach in effort.reaches]
     solutions = [Solution(_lay_out(pieces, rows, columns), pieces.poses, block) for pieces in attempts]
     return min(solutions, key=lambda each: np.log(roughness(each.apply(scrambled), block)).sum())
 
@@ -72,20 +74,20 @@ def _cut(images: Pixels, block: int) -> Pixels:
     return np.stack([as_blocks(each, block).reshape(-1, block, block) for each in images], axis=1)
 
 
-def _assemble(profiles: Floats, rows: int, columns: int) -> Pieces:
+def _assemble(profiles: Floats, rows: int, columns: int, effort: _Effort) -> Pieces:
     pieces = Pieces(rows, columns)
-    for proposal in range(_EFFORT.proposals):
+    for proposal in range(effort.proposals):
         if len(pieces.cells) == 1:
             break
-        if proposal >= _EFFORT.proposals // 2:
+        if proposal >= effort.proposals // 2:
             pieces.break_up_small()
-        _grow(pieces, propose_links(profiles, pieces.open_sides()))
+        _grow(pieces, propose_links(profiles, pieces.open_sides()), effort)
     return pieces
 
 
-def _grow(pieces: Pieces, links: Links) -> None:
+def _grow(pieces: Pieces, links: Links, effort: _Effort) -> None:
     """Join pieces by these links until none is left that fits."""
-    for _ in range(_EFFORT.rounds):
+    for _ in range(effort.rounds):
         is_open: Flags = np.zeros(4 * len(pieces.owners), bool)
         is_open[pieces.open_sides()] = True
         apart = pieces.owners[links.sides // 4] != pieces.owners[links.partners // 4]
@@ -93,7 +95,7 @@ def _grow(pieces: Pieces, links: Links) -> None:
         if not len(links.sides):
             return
         joins = _name_joins(pieces, links)
-        tried = _surest(links, joins)
+        tried = _surest(links, joins, effort.share)
         for index in tried.tolist():
             pieces.join(links, index)
         links = links[~np.isin(joins, joins[tried])]
@@ -111,7 +113,7 @@ def _name_joins(pieces: Pieces, links: Links) -> Integers:
     return np.unique(names * 4 + motion.mirrored * 2 + motion.inverted, return_inverse=True)[1]
 
 
-def _surest(links: Links, joins: Integers) -> Integers:
+def _surest(links: Links, joins: Integers, share: float) -> Integers:
     """Return one link for each of the joins whose votes lead those of their rivals most, best first."""
     votes = np.bincount(joins, links.weights)
     sides, claims = np.append(links.sides, links.partners), np.tile(joins, 2)
@@ -122,7 +124,7 @@ def _surest(links: Links, joins: Integers) -> Integers:
     rivals = np.zeros(len(votes))
     np.maximum.at(rivals, claims, np.where(beaten, best[sides], second[sides]))
     leads = votes - rivals
-    count = max(1, round(_EFFORT.share * np.count_nonzero(leads >= 0)))
+    count = max(1, round(share * np.count_nonzero(leads >= 0)))
     examples = np.empty(len(votes), int)
     examples[joins] = np.arange(len(joins))
     return examples[np.argsort(-leads, kind="stable")[:count]]

@@ -95,11 +95,11 @@ class Pieces:
     def open_sides(self) -> Integers:
         """Return the sides that have no neighbour yet."""
         beyond = self.poses.places + self.poses.direct(_OUTWARDS[:, None])
-        taken: Flags = np.isin(self.name_cells(beyond), self.name_cells(self.poses.places))
+        taken: Flags = np.isin(self._name_cells(beyond), self._name_cells(self.poses.places))
         return np.flatnonzero(~taken.T)
 
-    def name_cells(self, places: Any) -> Integers:
-        """Number places (..., blocks), each in the piece of its block, so that equal cells get equal numbers."""
+    def _name_cells(self, places: Any) -> Integers:
+        """Give each cell of each piece a number, for places (..., blocks) in the pieces of those blocks."""
         span = 2 * self.frame[1] + 1
         return (self.owners * span + places.real.astype(int)) * span + places.imag.astype(int)
 

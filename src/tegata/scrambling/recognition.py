@@ -106,7 +106,7 @@ def _fit(picture: Picture, header: Header, source: str) -> Scrambled:
     intact = digest_of(pixels) == header.digest
     if not intact and not resembles(pixels, header.block, header.sketch):
         raise PhotoError(
-            f"{source} does not fit its pixels: it is that of another image, or this one was edited. "
+            f"{source} does not fit its pixels: it belongs to another image, or this one was edited. "
             "Use the image and the header that were written together."
         )
     return Scrambled(pixels, header, intact)

@@ -13,7 +13,7 @@ from tegata.arrays import Flags, Floats, Integers, Pixels
 _RIVALS = 6  # Partners kept for each side.
 TREE_DIMENSIONS = 16  # Up to here a k-d tree finds them sooner than a matrix product.
 _COSTS_AT_ONCE = 2**23
-_GRID_CONTRAST = 1.4  # How much larger the steps on a grid of seams are than those between.
+_GRID_STEP = 8.0  # Grey levels by which the steps on a grid of seams exceed those between.
 _NOISE = 0.5  # Grey levels of rounding. Below this, one fit is no better than another.
 
 
@@ -87,7 +87,7 @@ def guess_block(image: Pixels) -> int | None:
     common, fits = math.gcd(*image.shape), {}
     for block in range(2, min(common + 1, max(image.shape))):
         seams = lines % block == 0
-        if common % block == 0 and np.quantile(steps[seams], 0.25) > _GRID_CONTRAST * steps[~seams].mean():
+        if common % block == 0 and np.quantile(steps[seams], 0.25) > steps[~seams].mean() + _GRID_STEP:
             fits[block] = np.corrcoef(steps, seams)[0, 1]
     return max(fits, key=fits.__getitem__, default=None)
 
