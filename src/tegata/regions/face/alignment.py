@@ -1,45 +1,48 @@
-"""From a rough pose to the eyes. Shading, symmetry and irises each mislead at times, so they judge together."""
+"""From a rough pose to the eyes. Shading, symmetry and irises each mislead at times, so all three judge."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.regions.face.eyes import Irises
-from tegata.regions.face.pose import Pose, Pyramid
+from tegata.arrays import Floats
+from tegata.regions.face.eyes import eye_likeness
+from tegata.regions.face.pose import Points, Pose, Pyramid
 from tegata.regions.face.settings import SETTINGS
 from tegata.regions.face.sketch import compare_with_sketch
 
 
 @dataclass(frozen=True)
 class Alignment:
-    """A pose, and the weighted sum of the evidence for a face there."""
+    """A pose, and how much the photo looks like a face there: from about 0.9 to 1.6 if it is one."""
 
     pose: Pose
     likeness: float
-    parts: tuple = ()
 
 
 def align(pyramid: Pyramid, rough: Pose) -> Alignment:
-    """Try places, sizes and tilts near a pose, take the mean of the best, and settle it on the irises."""
-    reach = round(SETTINGS.sketch_reach * SETTINGS.sketch_span)
+    """Try places, sizes and tilts near a pose. The result is a mean of the best, so it knows no grid."""
+    reach = round(SETTINGS.align_reach * SETTINGS.sketch_span)
     steps = np.arange(-reach, reach + 1) / SETTINGS.sketch_span
-    turns = np.outer(SETTINGS.sketch_zooms, np.exp(1j * np.radians(SETTINGS.sketch_tilts))).ravel()
-    middles = turns[:, None, None] * (steps + 1j * steps[:, None])  # (turns, rows, columns)
-    eyes = middles + np.multiply.outer([-0.5, 0.5], turns)[..., None, None]
+    shifts = steps + 1j * steps[:, None]
+    zooms, turns = np.array(SETTINGS.align_zooms), np.exp(1j * np.radians(SETTINGS.align_tilts))
+    across = np.outer(zooms, turns)[..., None, None]
+    middles = across * shifts  # (zooms, turns, rows, columns)
 
-    views = [compare_with_sketch(pyramid, rough.moved(Pose(0, turn)), reach) for turn in turns]
+    likeness = np.array([_judge(pyramid, rough.moved(Pose(0, zoom)), turns, shifts) for zoom in zooms])
+    likeness -= SETTINGS.shift_cost * np.abs(shifts) ** 2 + SETTINGS.turn_cost * np.abs(np.log(across)) ** 2
+    weights = np.exp((likeness - likeness.max()) / SETTINGS.align_softness)
+    weights /= weights.sum()
+    change = Pose((weights * middles).sum(), (weights * across).sum())
+    return Alignment(rough.moved(change), float(likeness.max()))
+
+
+def _judge(pyramid: Pyramid, pose: Pose, turns: Points, shifts: Points) -> Floats:
+    """Return the (turns, rows, columns) likeness to a face of the pose, turned and then shifted."""
+    views = [compare_with_sketch(pyramid, pose.moved(Pose(0, turn)), len(shifts) // 2) for turn in turns]
     shading, symmetry = map(np.array, zip(*views, strict=True))
-    irises = Irises(pyramid, rough)
-    drift = np.abs(middles) ** 2 + np.abs(turns - 1)[:, None, None] ** 2 / 2
-    likeness = (
+    eyes = np.multiply.outer(turns, [shifts - 0.5, shifts + 0.5])
+    return (
         shading
         + SETTINGS.symmetry_weight * symmetry[:, None]
-        + SETTINGS.iris_weight * irises.near(eyes).sum(axis=0)
-        - SETTINGS.drift_weight * drift
+        + eye_likeness(pyramid, pose, eyes).mean(axis=1)
     )
-
-    weights = np.exp((likeness - likeness.max()) / SETTINGS.sketch_softness)
-    weights /= weights.sum()
-    best = Pose((weights * middles).sum(), weights.sum(axis=(1, 2)) @ turns)
-    parts = tuple((weights * x).sum() for x in (shading, symmetry[:, None], irises.near(eyes).mean(0)))
-    return Alignment(rough.moved(irises.settle(best)), float(likeness.max()), parts)

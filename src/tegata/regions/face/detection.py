@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from tegata.arrays import Floats, Pixels
 from tegata.regions.face.cascade import WINDOW, scan
-from tegata.regions.face.pose import Pose, Pyramid
+from tegata.regions.face.pose import Pose, Pyramid, logarithm
 from tegata.regions.face.settings import SETTINGS
 
 
@@ -33,7 +34,7 @@ def sweep(pyramid: Pyramid, span: float) -> Iterator[Pose]:
         sin, cos = abs(np.sin(tilt)), np.cos(tilt)
         extent = np.array([width * cos + height * sin, width * sin + height * cos]) / span + SETTINGS.overhang
         whole = Pose(complex(width - 1, height - 1) / 2, span * np.exp(1j * tilt))
-        yield from _windows(pyramid, whole, extent, SETTINGS.sweep_stride)
+        yield from _windows(pyramid, whole, extent, thorough=False)
 
 
 def poll(pyramid: Pyramid, hit: Pose) -> Detection:
@@ -49,7 +50,9 @@ def _count_votes(pyramid: Pyramid, pose: Pose) -> Detection:
         vote
         for zoom in SETTINGS.poll_zooms
         for tilt in np.radians(SETTINGS.poll_tilts)
-        for vote in _windows(pyramid, Pose(centre, pose.across * zoom * np.exp(1j * tilt)), extent, 1)
+        for vote in _windows(
+            pyramid, Pose(centre, pose.across * zoom * np.exp(1j * tilt)), extent, thorough=True
+        )
     ]
     if not votes:
         return Detection(pose, 0)
@@ -57,11 +60,23 @@ def _count_votes(pyramid: Pyramid, pose: Pose) -> Detection:
     return Detection(Pose(middle, across), len(votes))
 
 
-def _windows(pyramid: Pyramid, view: Pose, extent: Floats, stride: int) -> Iterator[Pose]:
-    """Scan a rectangle about the middle of `view`, whose width and height are given in its spans."""
+def _windows(pyramid: Pyramid, view: Pose, extent: Floats, *, thorough: bool) -> Iterator[Pose]:
+    """Scan a rectangle about the middle of `view`, whose width and height are given in its spans.
+
+    The cascade errs differently on a mirror image, and on one without shading, where it does better on
+    dark skin and under light from the side. Only a face passes in all of them.
+    """
     size = np.rint(extent * SETTINGS.window_span).astype(int)
     centre = complex(*(size - 1)) / 2
-    grey: Pixels = pyramid.sample(view, SETTINGS.window_span, centre, size)
-    for x, y in scan(grey, stride):
-        offset = (complex(x, y) - centre) / SETTINGS.window_span
-        yield Pose(view.at(offset - 1j * SETTINGS.window_drop), view.across)
+    plain = pyramid.sample(view, SETTINGS.window_span, centre, size)
+    even = _without_shading(plain)
+    for grey, side in [(plain, 1), (even, -1), (plain, -1), (even, 1)][: 4 if thorough else 2]:
+        for x, y in scan(grey[:, ::side], SETTINGS.stride):
+            offset = complex(side * (x - centre.real), y - centre.imag) / SETTINGS.window_span
+            yield Pose(view.at(offset - 1j * SETTINGS.window_drop), view.across)
+
+
+def _without_shading(grey: Pixels) -> Pixels:
+    light = logarithm(grey)
+    shading = cv2.blur(light, (SETTINGS.window_shading,) * 2)
+    return np.asarray(cv2.addWeighted(light, 70, shading, -70, 128, dtype=cv2.CV_8U))

@@ -6,59 +6,70 @@ import cv2
 import numpy as np
 
 from tegata.arrays import Floats
-from tegata.regions.face.pose import Points, Pose, Pyramid
+from tegata.regions.face.pose import Points, Pose, Pyramid, logarithm
 from tegata.regions.face.settings import SETTINGS
 
-_CORNER = complex(-1.0, -0.55)  # of the band that is searched, in spans from its middle
+_BAND = complex(0.9, 0.44)  # spans: half the width and height of what is searched
 
 
-class Irises:
-    """How much each place in the band around a rough pose's eyes looks like an iris, from -1 to 1.
+def eye_likeness(pyramid: Pyramid, pose: Pose, points: Points) -> Floats:
+    """Return how much the photo looks like an eye near each of these points in the pose's axes."""
+    slopes = _slopes(pyramid, pose)
+    slack = 2 * round(SETTINGS.eye_slack * SETTINGS.eye_span) + 1
+    likeness = cv2.dilate(_roundness(slopes), np.ones((slack, slack), np.uint8))
+    likeness += SETTINGS.edge_weight * _upright_edges(slopes)
+    pixels = np.rint((points + _BAND) * SETTINGS.eye_span)
+    return likeness[pixels.imag.astype(int), pixels.real.astype(int)]
 
-    All points and poses are in the axes of that rough pose.
+
+def settle_on_irises(pyramid: Pyramid, pose: Pose) -> Pose:
+    """Move each eye to the iris near it. An eye that is shut or hidden stays about where it was."""
+    roundness = _roundness(_slopes(pyramid, pose))
+    rows, columns = np.indices(roundness.shape)
+    places = (columns + 1j * rows) / SETTINGS.eye_span - _BAND
+
+    def likeliest(guess: float) -> complex:
+        belief = roundness / SETTINGS.eye_softness - np.abs((places - guess) / SETTINGS.eye_doubt) ** 2 / 2
+        return complex(np.average(places, weights=np.exp(belief - belief.max())))
+
+    left, right = likeliest(-0.5), likeliest(0.5)
+    return pose.moved(Pose((left + right) / 2, right - left))
+
+
+def _slopes(pyramid: Pyramid, pose: Pose) -> Floats:
+    """Return the (2, rows, columns) slopes in x and y of the light in the band around the eyes."""
+    middle = _BAND * SETTINGS.eye_span
+    view = pyramid.sample(
+        pose, SETTINGS.eye_span, middle, (int(2 * middle.real) + 1, int(2 * middle.imag) + 1)
+    )
+    return np.array(np.gradient(cv2.GaussianBlur(logarithm(view), (5, 5), SETTINGS.eye_blur))[::-1])
+
+
+def _roundness(slopes: Floats) -> Floats:
+    """Return how well the directions of the slopes agree with the rim of an iris, from -1 to 1."""
+    steepness = np.linalg.norm(slopes, axis=0)
+    directions = slopes / (steepness + steepness.mean() + SETTINGS.faint_slope)
+    return np.add(*(cv2.filter2D(plane, -1, rim) for plane, rim in zip(directions, _rim(), strict=True)))
+
+
+def _upright_edges(slopes: Floats) -> Floats:
+    """Return how dense rising and falling edges both are, as between white and iris, from -0.6 to 0.4.
+
+    On dark skin an eye is no darker than its surroundings, but it has these. A brow or an outline has not.
     """
-
-    def __init__(self, pyramid: Pyramid, rough: Pose) -> None:
-        span, rim = SETTINGS.eye_span, _rim()
-        middle = -_CORNER * span + len(rim) // 2 * (1 + 1j)
-        view = pyramid.sample(rough, span, middle, (int(2 * middle.real) + 1, int(2 * middle.imag) + 1))
-        light = cv2.GaussianBlur(np.log(view + np.float32(SETTINGS.black)), (0, 0), 1)
-        slopes = np.array(np.gradient(light)[::-1])
-        steepness = np.hypot(*slopes)
-        slopes /= steepness + steepness.mean() + 1e-4
-        self._roundness = sum(
-            cv2.matchTemplate(slopes[axis], rim[..., axis], cv2.TM_CCORR) for axis in (0, 1)
-        )
-        rows, columns = np.indices(self._roundness.shape)
-        self._places = _CORNER + (columns + 1j * rows) / span
-
-    def near(self, points: Points) -> Floats:
-        """Return the best roundness close to each point."""
-        slack = 2 * round(SETTINGS.eye_slack * SETTINGS.eye_span) + 1
-        best = cv2.dilate(self._roundness, np.ones((slack, slack), np.uint8))
-        pixels = np.rint((points - _CORNER) * SETTINGS.eye_span)
-        height, width = best.shape
-        return best[pixels.imag.astype(int).clip(0, height - 1), pixels.real.astype(int).clip(0, width - 1)]
-
-    def settle(self, pose: Pose) -> Pose:
-        """Move each eye to the iris near it. An eye that is shut or hidden stays about where it was."""
-        left, right = self._likeliest(pose.at(-0.5)), self._likeliest(pose.at(0.5))
-        return Pose((left + right) / 2, right - left)
-
-    def _likeliest(self, guess: complex) -> complex:
-        remoteness = np.abs(self._places - guess) / SETTINGS.eye_doubt
-        belief = self._roundness / SETTINGS.eye_softness - remoteness**2 / 2
-        return complex(np.average(self._places, weights=np.exp(belief - belief.max())))
+    box = [2 * round(half * SETTINGS.eye_span) + 1 for half in SETTINGS.edge_box]
+    both = np.minimum(*(cv2.blur(np.maximum(sign * slopes[0], 0), box) for sign in (-1, 1)))
+    return both / (both + both.mean() + SETTINGS.faint_slope / 4) - 0.6
 
 
 @cache
 def _rim() -> Floats:
-    """Return the (side, side, 2) slopes around a dark disc. Its top counts least, as the lid covers it."""
+    """Return the (2, side, side) slopes around a dark disc. Its top counts least, as the lid covers it."""
     radius = SETTINGS.iris_radius * SETTINGS.eye_span
-    steps = np.arange(-round(1.6 * radius), round(1.6 * radius) + 1)
+    steps = np.arange(-round(1.3 * radius), round(1.3 * radius) + 1)
     places = steps + 1j * steps[:, None]
     outward = np.exp(1j * np.angle(places))
     ring = np.exp(-(((np.abs(places) / radius - 1) / 0.22) ** 2) / 2)
     rim = ring * (outward.real**2 + 0.5 * np.maximum(outward.imag, 0) ** 2)
     slopes = outward * rim / rim.sum()
-    return np.dstack([slopes.real, slopes.imag]).astype(np.float32)
+    return np.array([slopes.real, slopes.imag], np.float32)

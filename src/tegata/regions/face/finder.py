@@ -8,6 +8,8 @@ from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.regions.face.alignment import align
 from tegata.regions.face.detection import poll, spans_to_search, sweep
+from tegata.regions.face.eyes import settle_on_irises
+from tegata.regions.face.judging import check_usable, is_silhouette
 from tegata.regions.face.pose import Pose, Pyramid
 from tegata.regions.face.settings import SETTINGS
 
@@ -17,7 +19,12 @@ class Face:
     """Something that may be a face, with the evidence of the cascade and the alignment added up."""
 
     pose: Pose
+    votes: int
     evidence: float
+
+    def is_sure(self) -> bool:
+        """Tell whether it has more votes than anything but a face has."""
+        return self.votes >= SETTINGS.sure_votes
 
 
 def locate(pixels: Pixels) -> Floats:
@@ -31,7 +38,9 @@ def locate(pixels: Pixels) -> Floats:
     largest, *others = sorted(faces, key=lambda face: -face.pose.span)
     if others and others[0].pose.span > SETTINGS.rival_size * largest.pose.span:
         raise PhotoError("there is more than one face in the photo. Crop it to one person.")
-    return largest.pose.landmarks()
+    pose = settle_on_irises(pyramid, largest.pose)
+    check_usable(pyramid, pose)
+    return pose.landmarks()
 
 
 def _search(pyramid: Pyramid) -> list[Face]:
@@ -39,7 +48,11 @@ def _search(pyramid: Pyramid) -> list[Face]:
     faces: list[Face] = []
     polled: list[Pose] = []
     for span in spans_to_search(pyramid):
-        if any(span * SETTINGS.sweep_step < SETTINGS.rival_size * face.pose.span for face in faces):
+        if any(
+            span * SETTINGS.sweep_step < SETTINGS.rival_size * face.pose.span
+            for face in faces
+            if face.is_sure()
+        ):
             break
         for hit in sweep(pyramid, span):
             if any(hit.is_near(pose) for pose in polled):
@@ -49,15 +62,17 @@ def _search(pyramid: Pyramid) -> list[Face]:
             if detection.votes >= SETTINGS.min_votes:
                 alignment = align(pyramid, detection.pose)
                 evidence = alignment.likeness + SETTINGS.vote_weight * np.log(detection.votes)
-                if evidence >= SETTINGS.min_evidence:
-                    faces.append(Face(alignment.pose, evidence))
+                if evidence >= SETTINGS.min_evidence and not is_silhouette(pyramid, alignment.pose):
+                    faces.append(Face(alignment.pose, detection.votes, evidence))
     return faces
 
 
 def _distinct(faces: list[Face]) -> list[Face]:
-    """Keep the likeliest of those that overlap."""
+    """Keep the likeliest of those that overlap, and drop the doubtful where there is a far likelier one."""
     kept: list[Face] = []
     for face in sorted(faces, key=lambda face: -face.evidence):
+        if kept and not face.is_sure() and face.evidence < kept[0].evidence - SETTINGS.outclassed:
+            break
         if not any(face.pose.overlaps(other.pose) for other in kept):
             kept.append(face)
     return kept

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers, Pixels
 from tegata.images import to_grey
+from tegata.regions.face.settings import SETTINGS
 from tegata.regions.framing import resize
 
 Points: TypeAlias = NDArray[np.complexfloating]
@@ -82,3 +83,8 @@ class Pyramid:
             height, width = (max(1, round(side / factor)) for side in source.shape)
             self._levels[n] = resize(source, width, height)
         return self._levels[n]
+
+
+def logarithm(view: Pixels) -> Floats:
+    """Return the log of the brightness, in which a feature is as deep on dark skin or in shade as elsewhere."""
+    return np.log(view + np.float32(SETTINGS.black))

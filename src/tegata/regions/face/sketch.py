@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tegata.arrays import Floats
-from tegata.regions.face.pose import Pose, Pyramid
+from tegata.arrays import Floats, Pixels
+from tegata.regions.face.pose import Pose, Pyramid, logarithm
 from tegata.regions.face.settings import SETTINGS
 
 # x, y, width, height (the sigmas) and brightness, in spans. Each spot has a mirror image.
@@ -53,9 +53,11 @@ def _sketch() -> Floats:
     return _detail(np.sum(spots, axis=0, dtype=np.float32))
 
 
-def _features(view: Floats) -> Floats:
+def _features(view: Pixels) -> Floats:
     """Return the detail at an even contrast, whatever the skin's tone and the light."""
-    detail = _detail(np.log(view + np.float32(SETTINGS.black)))
+    light = logarithm(view)
+    skin = light[len(light) // 3 : -len(light) // 3, light.shape[1] // 4 : -light.shape[1] // 4].mean()
+    detail = _detail(np.minimum(light, skin + SETTINGS.glare))
     return detail / (_blur(np.abs(detail), SETTINGS.sketch_contrast) + SETTINGS.faint)
 
 

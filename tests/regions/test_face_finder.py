@@ -1,0 +1,111 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from skimage import data
+
+from tegata.demo.faces import draw_face, draw_face_region
+from tegata.demo.hands import draw_hand
+from tegata.errors import PhotoError
+from tegata.images import to_grey
+from tegata.regions import extract_region
+from tegata.regions.face import FACE_FRAMING, find_face
+
+ASTRONAUT = data.astronaut()
+ASTRONAUT_EYES = np.array([[203.5, 101], [246.5, 103.5]])  # model-labelled
+
+
+def miss(found, eyes):
+    """The distance of the worse eye from where it belongs, in spans."""
+    return np.linalg.norm(found - eyes, axis=1).max() / np.linalg.norm(eyes[1] - eyes[0])
+
+
+def test_the_eyes_of_a_portrait_in_clutter_are_found():
+    assert miss(find_face(ASTRONAUT), ASTRONAUT_EYES) < 0.05
+
+
+def test_grey_and_colour_give_the_same_eyes():
+    assert np.array_equal(find_face(ASTRONAUT), find_face(to_grey(ASTRONAUT)))
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(angle=st.floats(-28, 28), zoom=st.floats(0.6, 3), shift=st.floats(-40, 40))
+def test_the_eyes_follow_tilt_size_and_place(angle, zoom, shift):
+    move = cv2.getRotationMatrix2D((225, 120), angle, zoom)
+    move[:, 2] += (100 + shift, 150 - shift)
+    found = find_face(cv2.warpAffine(ASTRONAUT, move, (640, 560)))
+    assert miss(found, find_face(ASTRONAUT) @ move[:, :2].T + move[:, 2]) < 0.03
+
+
+@pytest.mark.parametrize("light", [0.25, np.linspace(0.15, 1.6, 512)[:, None]], ids=["dim", "uneven"])
+def test_light_does_not_move_the_eyes(light):
+    assert miss(find_face((ASTRONAUT * light).clip(0, 255).astype(np.uint8)), ASTRONAUT_EYES) < 0.05
+
+
+def test_a_tight_head_shot_is_enough():
+    assert miss(find_face(ASTRONAUT[65:175, 180:272]), ASTRONAUT_EYES - (180, 65)) < 0.05
+
+
+def test_a_synthetic_portrait_gives_that_persons_region():
+    def detail(region):
+        return (region - cv2.GaussianBlur(region.astype(float), (0, 0), 4))[16:-8, 24:-24].ravel()
+
+    found = [
+        detail(extract_region(draw_face(p, 1, angle=8 * p - 20), modality="face").pixels) for p in range(6)
+    ]
+    drawn = [detail(draw_face_region(p)) for p in range(6)]
+    assert np.corrcoef(found, drawn)[:6, 6:].argmax(axis=1).tolist() == list(range(6))
+    assert draw_face_region(0).shape == (FACE_FRAMING.size,) * 2
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        lambda: draw_hand(0),
+        data.gravel,
+        data.coffee,
+        lambda: np.zeros((200, 300), np.uint8),
+        lambda: np.zeros((1, 1), np.uint8),
+        lambda: np.zeros((2, 2000, 3), np.uint8),
+    ],
+    ids=["hand", "gravel", "cup", "black", "dot", "strip"],
+)
+def test_a_photo_without_a_face_is_refused(photo):
+    with pytest.raises(PhotoError, match="no face was found"):
+        find_face(photo())
+
+
+def test_two_faces_of_like_size_are_refused():
+    with pytest.raises(PhotoError, match="more than one face"):
+        find_face(np.hstack([draw_face(0), draw_face(1, scale=0.8)]))
+
+
+def test_a_face_in_the_background_is_passed_over():
+    found = find_face(np.hstack([draw_face(0), draw_face(1, scale=0.4)]))
+    assert miss(found, find_face(draw_face(0))) < 0.02
+
+
+def test_a_face_without_its_mouth_is_refused():
+    with pytest.raises(PhotoError):
+        find_face(ASTRONAUT[:136])
+
+
+def test_a_face_in_the_dark_is_refused():
+    with pytest.raises(PhotoError, match="too dark"):
+        find_face(ASTRONAUT // 18)
+
+
+def test_threads_do_not_disturb_each_other():
+    photos = [draw_face(person) for person in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(find_face, photos)), [find_face(photo) for photo in photos])
+
+
+def test_importing_regions_loads_nothing_that_only_faces_need():
+    code = "import sys, tegata.regions; sys.exit(bool({'skimage', 'numba'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
