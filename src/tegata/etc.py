@@ -143,7 +143,8 @@ def _decrypt_photo(photo: Path, key: Key, quality: int | None) -> Output:
 def _losses(header: Header) -> list[str]:
     notes = []
     if header.scrambling:
-        notes.append(f"Lossy: for matching, only a grey {FACE_SIDE}x{FACE_SIDE} face is kept.")
+        face = f"a grey {FACE_SIDE}x{FACE_SIDE} face (lighting: {header.lighting})"
+        notes.append(f"Lossy: for matching, only {face} is kept.")
     if header.quality:
         notes.append(f"Lossy: JPEG of quality {header.quality} does not decrypt to the exact pixels.")
     return notes

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tegata import PhotoError, TegataError, etc
+from tegata import PhotoError, TegataError, crop, etc
 from tegata.cli import run
 from tegata.demo.faces import draw_face_region
 from tegata.images import read_photo, write_image
@@ -159,3 +159,8 @@ def test_faces_for_matching_are_recognised_as_they_are():
     np.testing.assert_array_equal(region.pixels, scramble(prepare_face(original.pixels, "none"), KEY))
     with pytest.raises(PhotoError, match="pattern of its own"):
         extract_region("a.png", cropped=True)
+
+
+def test_cropping_does_not_strip_a_face_of_its_header():
+    etc.encrypt("photo.png", "held", key=KEY, for_matching=True, cropped=True)
+    assert crop("held", "regions").written == 0

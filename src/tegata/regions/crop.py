@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from tegata.defaults import DEFAULT_MODALITY
+from tegata.errors import PhotoError
 from tegata.files import PathLike
 from tegata.folders import Failure, find_photos, map_photos, name_outputs
 from tegata.images import write_image
 from tegata.parallel import Progress, no_progress
-from tegata.regions.extraction import extract_region
+from tegata.regions.extraction import Region, extract_region
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def crop(
     """
     photos = find_photos(folder)
     outputs = name_outputs(photos, Path(folder), Path(out), ".png")
-    outcomes = map_photos(partial(extract_region, modality=modality, cropped=cropped), photos, progress)
+    outcomes = map_photos(partial(_plain_region, modality=modality, cropped=cropped), photos, progress)
     failed = []
     for output, outcome in zip(outputs, outcomes, strict=True):
         if isinstance(outcome, Failure):
@@ -46,3 +47,10 @@ def crop(
         else:
             write_image(output, outcome.pixels)
     return Cropping(len(photos), len(photos) - len(failed), tuple(failed))
+
+
+def _plain_region(photo: Path, modality: str, cropped: bool) -> Region:
+    region = extract_region(photo, modality=modality, cropped=cropped)
+    if region.scrambling:  # A copy without its header would pass for a plain face.
+        raise PhotoError("an EtC face is a region already. Use it as it is.", region.name)
+    return region

@@ -14,6 +14,7 @@ _RIVALS = 6  # Partners kept for each side.
 TREE_DIMENSIONS = 16  # Up to here a k-d tree finds them sooner than a matrix product.
 _COSTS_AT_ONCE = 2**23
 _GRID_STEP = 8.0  # Grey levels by which the steps on a grid of seams exceed those between.
+_SHRINKAGE = 0.05  # Of the mean variance. Keeps the whitening from blowing up noise.
 _NOISE = 0.5  # Grey levels of rounding. Below this, one fit is no better than another.
 
 
@@ -45,11 +46,25 @@ def trace_sides(blocks: Floats, reach: float) -> Floats:
         reach: How far to continue the slope at the border, in pixels.
 
     Returns:
-        (4 * blocks, images, block). Two sides that met in the plain images have nearly equal values.
+        (4 * blocks, images, block), in mixtures of the images.
+        Two sides that met in the plain images have nearly equal values.
     """
     rims = np.stack([np.rot90(blocks, side, axes=(2, 3))[:, :, :2] for side in range(4)], axis=1)
-    outer, inner = rims[..., 0, :], rims[..., -1, :]
-    return (outer + reach * (outer - inner)).reshape(-1, *blocks.shape[1:3])
+    outer, inner = (rims[..., line, :].reshape(-1, *blocks.shape[1:3]) for line in (0, -1))
+    slopes = outer - inner
+    return _whitening(slopes) @ (outer + reach * slopes)
+
+
+def _whitening(slopes: Floats) -> Floats:
+    """Return the (images, images) mixing under which the slopes (sides, images, block) are uncorrelated.
+
+    Aligned faces repeat each other's edges. Counted once, these no longer drown the fine detail that tells
+    a block from its mirror image in the other half of the face.
+    """
+    samples = slopes.swapaxes(0, 1).reshape(slopes.shape[1], -1)
+    variances, axes = np.linalg.eigh(samples @ samples.T / samples.shape[1])
+    variances += _SHRINKAGE * variances.mean() + _NOISE**2
+    return (axes / np.sqrt(variances / variances.mean())) @ axes.T
 
 
 def propose_links(profiles: Floats, sides: Integers) -> Links:
