@@ -13,9 +13,7 @@ import numpy as np
 from tegata.arrays import Pixels
 from tegata.defaults import DEFAULT_LIGHTING
 from tegata.errors import TegataError
-
-FACE_SIDE = 64
-"""Pixels, as in the face paper."""
+from tegata.scrambling.header import FACE_SIDE
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from tegata.matching.eigenface.kernels import KERNELS
 from tegata.matching.eigenface.model import FaceModel
 from tegata.matching.eigenface.settings import SETTINGS
 from tegata.matching.eigenface.subspace import Subspace, fit_subspace
-from tegata.regions.preparation import FACE_SIDE, check_lighting, prepare_face
+from tegata.regions.preparation import check_lighting, prepare_face
+from tegata.scrambling.header import FACE_SIDE
 
 
 @dataclass(frozen=True)
