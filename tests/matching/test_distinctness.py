@@ -12,7 +12,7 @@ EMPTY = {
     "a mark on a flat ground": (128 + 60 * NOISE * (abs(X - 80) < 40) * (abs(Y - 80) < 15), "blank"),
     "ramp": (40 + X + 0.3 * Y, "pattern"),
     "vignette": (220 - 1.5 * np.hypot(X - 80, Y - 80), "pattern"),
-    "stripes": (128 + 60 * np.sin(X / 2), "pattern"),
+    "stripes": (128 + 60 * np.sin(X / 2), "blank|pattern"),
     "slanted bars": (128 + 60 * np.sign(np.sin((X + 0.4 * Y) / 7)), "pattern"),
     "noisy stripes": (128 + 20 * np.sin(X / 2) + 20 * NOISE, "pattern"),
     "rings": (128 + 60 * np.sin(np.hypot(X - 80, Y - 80) / 2), "pattern"),

@@ -1,4 +1,4 @@
-"""A region's texture: what is left of it without lighting, contrast and blank corners."""
+"""A region's texture: what is left of it without lighting, contrast, black corners and borders."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ GAIN = 40
 """One standard deviation of a texture, which is int8."""
 
 _BLACK = 3  # grey levels; a patch of 3x3 pixels at or under this shows nothing
+_PLAIN = 4  # grey levels; a whole row or column within this range is a border
 _DARK_OFFSET = 8  # grey levels added before the logarithm, which would magnify the noise of shadows
 _QUIET = 0.002  # local contrast that is no more than rounding
 
@@ -32,7 +33,7 @@ class Scale:
 
 
 def extract_texture(region: Pixels, scale: Scale) -> NDArray[np.int8]:
-    """Give a grey region zero mean and even contrast everywhere. Black areas become zero."""
+    """Give a grey region zero mean and even contrast everywhere. Blank parts become zero."""
 
     def resize(image: Floats) -> Floats:
         return np.asarray(cv2.resize(image, (scale.side, scale.side), interpolation=cv2.INTER_AREA))
@@ -43,9 +44,15 @@ def extract_texture(region: Pixels, scale: Scale) -> NDArray[np.int8]:
     def local_mean(image: Floats, sigma: float) -> Floats:
         return blur(image * shown, sigma) / (blur(shown, sigma) + 1e-6)
 
-    lit = cv2.erode(cv2.dilate(region, np.ones((3, 3))), np.ones((5, 5))) > _BLACK
-    shown = (resize(lit.astype(np.float32)) > 0.99).astype(np.float32)
+    shown = (resize(_find_shown(region)) > 0.99).astype(np.float32)
     brightness = np.log(resize(region.astype(np.float32)) + _DARK_OFFSET)
     detail = brightness - local_mean(brightness, scale.shading)
     texture = shown * detail / (np.sqrt(local_mean(detail**2, scale.contrast)) + _QUIET)
     return np.clip(np.rint(texture * GAIN), -127, 127).astype(np.int8)
+
+
+def _find_shown(region: Pixels) -> Floats:
+    """Give 1 for the pixels that lie clear of black patches and plain borders, and 0 for the others."""
+    lit = cv2.dilate(region, np.ones((3, 3))) > _BLACK
+    varied = np.outer(np.ptp(region, axis=1) > _PLAIN, np.ptp(region, axis=0) > _PLAIN)
+    return np.asarray(cv2.erode((lit & varied).astype(np.float32), np.ones((5, 5))))

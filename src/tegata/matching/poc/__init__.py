@@ -67,7 +67,9 @@ def _search(probes: Sequence[Template], references: NDArray[np.void]) -> Iterato
     fine_spectra = references["fine_spectra"].copy()
     for probe in probes:
         peaks = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), make_layout())
-        yield Search(peaks, fine_spectra, probe["fine_texture"].astype(np.int16))
+        yield Search(
+            peaks, fine_spectra, probe["fine_texture"].astype(np.int16), probe["fine_spectra"].copy()
+        )
 
 
 def _refine(search: Search) -> Batch:

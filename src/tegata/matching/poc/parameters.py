@@ -76,7 +76,7 @@ class AgreementParameters(NamedTuple):
             impostors score alike on palms and on the parallel creases of knuckles.
         left_out: The share of points, from the best supported down, that the score ignores.
         left_out_if_still: The same for a pair that seems to share a printed mark.
-        still: Fine pixels. A point that moves less than this has not moved.
+        still: A block that has this share of its peak without any move or warp is still.
         still_share: Of all support. A pair with more than this in still points seems to share a mark.
     """
 
@@ -85,7 +85,7 @@ class AgreementParameters(NamedTuple):
     gate: float = 2.6
     at_the_gate: float = 0.1
     largest_twist: float = 0.3
-    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
+    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06, 0.06)
     twist_prior: float = 0.001
     shear_prior: float = 0.02
     bending: float = 3.2
@@ -94,9 +94,9 @@ class AgreementParameters(NamedTuple):
     fine_slack: float = 3.0
     ridge_discount: float = 0.18
     left_out: float = 0.28
-    left_out_if_still: float = 0.62
-    still: float = 0.6
-    still_share: float = 0.3
+    left_out_if_still: float = 0.952
+    still: float = 0.95
+    still_share: float = 0.85
 
 
 AGREEMENT = AgreementParameters()

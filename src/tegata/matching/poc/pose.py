@@ -34,8 +34,8 @@ def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> Pose:
     pose, unknown_twist = Pose(moves[seed], 0j, 0j), AGREEMENT.largest_twist
     for tolerance in AGREEMENT.pose_tolerances:
         for each in range(len(support)):
-            allowed = tolerance + unknown_twist * np.sqrt(squared(points[each] - points[seed]))
-            miss = squared(move(pose, points[each]) - moves[each]) / allowed**2
+            allowed = tolerance + unknown_twist * np.sqrt(_squared(points[each] - points[seed]))
+            miss = _squared(_move(pose, points[each]) - moves[each]) / allowed**2
             weights[each] = support[each] * max(1 - miss, 0) ** 2 + 1e-9
         pose, unknown_twist = _least_squares(points, moves, weights), 0.0
     return pose
@@ -50,11 +50,11 @@ def _least_squares(points: NDArray[np.complex128], moves: NDArray[np.complex128]
     spread, skew, with_twist, with_shear = 0.0, 0j, 0j, 0j
     for each, weight in enumerate(weights):
         point, pull = points[each] - centre, weight * (moves[each] - mean)
-        spread, skew = spread + weight * squared(point), skew + weight * point * point
+        spread, skew = spread + weight * _squared(point), skew + weight * point * point
         with_twist, with_shear = with_twist + pull * point.conjugate(), with_shear + pull * point
     twist = with_twist * (1 / (spread + total * AGREEMENT.twist_prior))
     shear = (with_shear - twist * skew) * (1 / (spread + total * AGREEMENT.shear_prior))
-    return Pose(mean - move(Pose(0j, twist, shear), centre), twist, shear)
+    return Pose(mean - _move(Pose(0j, twist, shear), centre), twist, shear)
 
 
 @kernel
@@ -63,7 +63,7 @@ def undo_pose(texture: NDArray[np.int16], pose: Pose) -> NDArray[np.int16]:
     size = len(texture)
     middle = complex(size - 1, size - 1) / 2
     # Positions are in 1/65536 of a pixel, and the weights of the four pixels round them in 1/256.
-    origin = move(pose, -middle / _FINE_SIDE) * _FINE_SIDE * 65536
+    origin = _move(pose, -middle / _FINE_SIDE) * _FINE_SIDE * 65536
     right, down = (1 + pose.twist + pose.shear) * 65536, 1j * (1 + pose.twist - pose.shear) * 65536
     step_x, step_y = int(right.real), int(right.imag)
     flat, warped = texture.reshape(-1), np.zeros_like(texture)
@@ -80,10 +80,10 @@ def undo_pose(texture: NDArray[np.int16], pose: Pose) -> NDArray[np.int16]:
 
 
 @inlined
-def move(pose: Pose, point: complex) -> complex:
+def _move(pose: Pose, point: complex) -> complex:
     return pose.shift + pose.twist * point + pose.shear * point.conjugate()
 
 
 @inlined
-def squared(point: complex) -> float:
+def _squared(point: complex) -> float:
     return point.real**2 + point.imag**2

@@ -25,11 +25,13 @@ class Search(NamedTuple):
         peaks: From `search_widely`.
         spectra: (references, points, 2 * frequencies) of the references' fine blocks.
         texture: The probe's padded fine texture.
+        own_spectra: (points, 2 * frequencies) of the probe's fine blocks, at the references' places.
     """
 
     peaks: Floats
     spectra: NDArray[np.int8]
     texture: NDArray[np.int16]
+    own_spectra: NDArray[np.int8]
 
 
 @kernel
@@ -73,7 +75,7 @@ def refine_points(search: Search, layout: Layout) -> tuple[Floats, Integers]:
     Returns:
         The `points` and `sizes` of a `Batch`.
     """
-    coarse, references, texture = search
+    coarse, references, texture, _ = search
     points = np.zeros((len(coarse), 5, len(layout.centres)), np.float32)
     sizes = np.zeros(len(coarse), np.intp)
     corners = np.empty_like(layout.fine_corners)

@@ -14,20 +14,26 @@ from tegata.arrays import Floats, Integers
 from tegata.matching.compiling import inlined, kernel
 from tegata.matching.poc.parameters import Level
 from tegata.matching.products import Candidates, find_nearest, index_of, lay_out_all, multiply, similarity_of
+from tegata.matching.texture import GAIN
 
 UNIT = 256
 """The length of a spectrum. Its elements fit int8."""
 
 _WAVE = 127  # the amplitude of the bases
+_LEAST_FILLED = 0.25  # of the power of a block full of texture; a sliver would fit any other sliver
 _CROSS_SHIFT = 5  # bits dropped from a cross spectrum, to keep its products in range
 
 
 class Basis(NamedTuple):
-    """The windowed waves that give the spectrum of a block: real parts, then imaginary parts."""
+    """The windowed waves that give the spectrum of a block: real parts, then imaginary parts.
+
+    A block whose transform has less than `least_power` is mostly blank.
+    """
 
     block: int
     frequencies: int
     waves: Candidates
+    least_power: float
 
 
 class Lags(NamedTuple):
@@ -61,7 +67,8 @@ def make_basis(level: Level) -> Basis:
     pixels = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     window = np.cos(np.pi * pixels / level.block).prod(axis=1)
     waves = _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
-    return Basis(level.block, level.frequencies, lay_out_all(_split(waves.T).T))
+    full_power = level.block**2 / 2 * ((GAIN * _WAVE * window) ** 2).sum()
+    return Basis(level.block, level.frequencies, lay_out_all(_split(waves.T).T), _LEAST_FILLED * full_power)
 
 
 def make_lags(level: Level, reach: float, step: float) -> Lags:
@@ -88,6 +95,7 @@ def describe(texture: NDArray[np.int16], corners: Integers, basis: Basis) -> NDA
     """Give the (blocks, 2 * frequencies) spectra of the blocks with the top left (x, y) `corners`.
 
     Each frequency is divided by the root of its magnitude: phase alone would weigh noise like signal.
+    A block that is mostly blank gets zeros.
     """
     words = basis.block // 2
     blocks = np.empty((len(corners), basis.block * words), np.int32)
@@ -101,21 +109,21 @@ def describe(texture: NDArray[np.int16], corners: Integers, basis: Basis) -> NDA
             for word in range(words):
                 at = start // 2 + row * (texture.shape[1] // 2) + word
                 blocks[block, np.uintp(row * words + word)] = source[np.uintp(at)]
-    return _whiten(multiply(blocks, basis.waves), np.uintp(basis.frequencies))
+    return _whiten(multiply(blocks, basis.waves), np.uintp(basis.frequencies), basis.least_power)
 
 
 @inlined
-def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp) -> NDArray[np.int16]:
+def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp, least_power: float) -> NDArray[np.int16]:
     spectra = np.empty((len(transforms), 2 * np.intp(frequencies)), np.int16)
     gains = np.empty(frequencies, np.float32)
     for block in range(len(transforms)):
-        energy = np.float32(0)
+        energy = power = np.float32(0)
         for k in range(frequencies):
             real, imaginary = np.float32(transforms[block, k]), np.float32(transforms[block, frequencies + k])
             magnitude = np.sqrt(real * real + imaginary * imaginary + np.float32(1))
             gains[k] = np.float32(1) / np.sqrt(magnitude)
-            energy += magnitude
-        scale = np.float32(UNIT) / np.sqrt(energy)
+            energy, power = energy + magnitude, power + magnitude * magnitude
+        scale = np.float32(UNIT * (power >= least_power)) / np.sqrt(energy)
         for k in range(frequencies):
             for part in (k, frequencies + k):
                 value = np.rint(np.float32(transforms[block, part]) * gains[k] * scale)
