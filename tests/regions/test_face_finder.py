@@ -97,7 +97,7 @@ def test_a_face_without_its_mouth_is_refused():
 
 def test_a_face_in_the_dark_is_refused():
     with pytest.raises(PhotoError, match="too dark"):
-        find_face(ASTRONAUT // 18)
+        find_face(draw_face(0) // 16)
 
 
 def test_threads_do_not_disturb_each_other():

@@ -39,8 +39,15 @@ def sweep(pyramid: Pyramid, span: float) -> Iterator[Pose]:
 
 def poll(pyramid: Pyramid, hit: Pose) -> Detection:
     """Let the windows near a hit vote, and again around their mean, as a hit may lie at a face's fringe."""
-    first = _count_votes(pyramid, hit)
-    return first if first.votes < SETTINGS.min_votes / 2 else _count_votes(pyramid, first.pose)
+    best = _count_votes(pyramid, hit)
+    for least in SETTINGS.poll_rounds:
+        if best.votes < least:
+            break
+        again = _count_votes(pyramid, best.pose)
+        if again.votes <= best.votes:
+            break
+        best = again
+    return best
 
 
 def _count_votes(pyramid: Pyramid, pose: Pose) -> Detection:

@@ -7,7 +7,7 @@ import numpy as np
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.regions.face.alignment import align
-from tegata.regions.face.detection import poll, spans_to_search, sweep
+from tegata.regions.face.detection import Detection, poll, spans_to_search, sweep
 from tegata.regions.face.eyes import settle_on_irises
 from tegata.regions.face.judging import check_usable, is_silhouette
 from tegata.regions.face.pose import Pose, Pyramid
@@ -59,12 +59,21 @@ def _search(pyramid: Pyramid) -> list[Face]:
                 continue
             detection = poll(pyramid, hit)
             polled += [hit, detection.pose]
-            if detection.votes >= SETTINGS.min_votes:
-                alignment = align(pyramid, detection.pose)
-                evidence = alignment.likeness + SETTINGS.vote_weight * np.log(detection.votes)
-                if evidence >= SETTINGS.min_evidence and not is_silhouette(pyramid, alignment.pose):
-                    faces.append(Face(alignment.pose, detection.votes, evidence))
+            if face := _confirm(pyramid, detection):
+                faces.append(face)
     return faces
+
+
+def _confirm(pyramid: Pyramid, detection: Detection) -> Face | None:
+    """Align what the cascade found, and return it if it still looks like a face."""
+    if detection.votes < SETTINGS.min_votes:
+        return None
+    alignment = align(pyramid, detection.pose)
+    evidence = alignment.likeness + SETTINGS.vote_weight * np.log(detection.votes)
+    face = Face(alignment.pose, detection.votes, evidence)
+    if evidence < SETTINGS.min_evidence or (not face.is_sure() and is_silhouette(pyramid, face.pose)):
+        return None
+    return face
 
 
 def _distinct(faces: list[Face]) -> list[Face]:

@@ -8,7 +8,7 @@ _FEATURES = (-0.6, 0.6, 1j)  # the outer corners of the eyes, and the upper lip
 
 
 def is_silhouette(pyramid: Pyramid, pose: Pose) -> bool:
-    """Tell whether this is a whole head before a bright wall, with its hair for eyes and the wall for cheeks."""
+    """Tell whether this is a whole head before a bright wall: its hair for eyes, the wall for cheeks."""
     left, nose, right = (_brightness(pyramid, pose, place) for place in (-0.7 + 0.55j, 0.35j, 0.7 + 0.55j))
     return min(left, right) - nose > SETTINGS.silhouette
 

@@ -86,5 +86,5 @@ class Pyramid:
 
 
 def logarithm(view: Pixels) -> Floats:
-    """Return the log of the brightness, in which a feature is as deep on dark skin or in shade as elsewhere."""
+    """Return the log brightness, in which a feature is as deep on dark skin or in shade as elsewhere."""
     return np.log(view + np.float32(SETTINGS.black))

@@ -41,6 +41,8 @@ class Settings:
     """Sizes of the voting windows, relative to the hit."""
     poll_tilts: tuple[float, ...] = (-16, -8, 0, 8, 16)
     """Degrees from the hit, likewise."""
+    poll_rounds: tuple[int, ...] = (5, 12, 18)
+    """Votes that a hit needs for each further round."""
 
     # Aligning
     align_reach: float = 0.2
@@ -93,7 +95,7 @@ class Settings:
     """Roundness below the best at which a place counts 1/e as much in the mean."""
 
     # Judging
-    min_votes: int = 24
+    min_votes: int = 26
     """Windows. Most faces get over 100, and textures seldom this many."""
     sure_votes: int = 80
     """Windows: more than anything but a face got."""
