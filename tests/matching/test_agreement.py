@@ -80,7 +80,7 @@ def test_the_pose_is_found_among_outliers(shift, twist, seed):
     moves = (shift + twist * ((LAYOUT.centres - 0.5) @ [1, 1j])) * POC.coarse.side
     wrong = random.random(64) < 0.3
     moves[wrong] = random.uniform(-12, 12, (wrong.sum(), 2)) @ [1, 1j]
-    peaks = np.array([np.full(64, 0.7), moves.real.round(), moves.imag.round()], np.float32)
+    peaks = np.array([np.full(64, 0.7), moves.real, moves.imag], np.float32)
     pose = fit_pose(peaks, find_support(peaks, 0.3, 3.8, LAYOUT), LAYOUT.centres)
     assert pose == pytest.approx((shift, twist, 0), abs=0.025)
 

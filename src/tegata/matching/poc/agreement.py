@@ -57,7 +57,8 @@ def _pool(support: Floats, still: Flags, shown: int) -> float:
     What strangers share, be it a principal line, a border or a watermark, covers only a part of them. A
     mark that was printed on both gives itself away by not moving at all, and then more is left out.
     """
-    printed = support[still].sum() > AGREEMENT.still_share * support.sum()
-    for _ in range(int(shown * (AGREEMENT.left_out_if_still if printed else AGREEMENT.left_out))):
+    (suspected, certain), (fewest, most) = AGREEMENT.still_shares, AGREEMENT.left_out
+    suspicion = (support[still].sum() / (support.sum() + 1e-9) - suspected) / (certain - suspected)
+    for _ in range(int(shown * (fewest + (most - fewest) * min(max(suspicion, 0), 1)))):
         support[support.argmax()] = 0
     return np.sqrt(support.mean())

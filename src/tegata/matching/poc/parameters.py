@@ -74,10 +74,11 @@ class AgreementParameters(NamedTuple):
         fine_slack: Fine pixels by which neighbours' displacements from the pose may differ.
         ridge_discount: The power of a peak's roundness that its height is multiplied by. At this one,
             impostors score alike on palms and on the parallel creases of knuckles.
-        left_out: The share of points, from the best supported down, that the score ignores.
-        left_out_if_still: The same for a pair that seems to share a printed mark.
+        left_out: The share of points, from the best supported down, that the score ignores: as a rule,
+            and for a pair that shares a printed mark.
         still: A block that has this share of its peak without any move or warp is still.
-        still_share: Of all support. A pair with more than this in still points seems to share a mark.
+        still_shares: Of all support, that in still points: from where a mark is suspected, and where it
+            is certain. Well-aligned faces reach 0.8.
     """
 
     coarse_floor: float = 0.3
@@ -85,7 +86,7 @@ class AgreementParameters(NamedTuple):
     gate: float = 2.6
     at_the_gate: float = 0.1
     largest_twist: float = 0.3
-    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06, 0.06)
+    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
     twist_prior: float = 0.001
     shear_prior: float = 0.02
     bending: float = 3.2
@@ -93,10 +94,9 @@ class AgreementParameters(NamedTuple):
     fine_floor: float = 2.5
     fine_slack: float = 3.0
     ridge_discount: float = 0.18
-    left_out: float = 0.28
-    left_out_if_still: float = 0.952
+    left_out: tuple[float, float] = (0.28, 0.62)
     still: float = 0.95
-    still_share: float = 0.85
+    still_shares: tuple[float, float] = (0.62, 0.9)
 
 
 AGREEMENT = AgreementParameters()
