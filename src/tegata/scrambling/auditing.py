@@ -15,7 +15,7 @@ from tegata.folders import Failure, find_photos, map_photos
 from tegata.images import read_photo, write_image
 from tegata.parallel import Progress, no_progress
 from tegata.scrambling import jobs
-from tegata.scrambling.jigsaw import Solution, solve
+from tegata.scrambling.jigsaw import SMALL_PUZZLE, Solution, solve
 from tegata.scrambling.posture import Posture
 from tegata.scrambling.recognition import recognise
 from tegata.scrambling.seams import TREE_DIMENSIONS, guess_block, roughness
@@ -35,8 +35,8 @@ class _Limits:
     """Consulted for one pattern."""
     effort: int = 2**14
     """Blocks, over all puzzles, after which no other is begun."""
-    least_effort: int = 512
-    """Blocks that a small puzzle counts as, since it gets several attempts."""
+    small_weight: int = 8
+    """How often the blocks of a small puzzle count, since it gets several thorough attempts."""
 
 
 _LIMITS = _Limits()
@@ -135,7 +135,7 @@ def _solve_all(kinds: dict[_Kind, list[Path]]) -> Iterator[tuple[Sequence[Path],
         sample = _sample(kind, group)
         if not kind.block or not sample or effort >= _LIMITS.effort:
             continue
-        effort += max(kind.blocks, _LIMITS.least_effort)
+        effort += kind.blocks * (_LIMITS.small_weight if kind.blocks <= SMALL_PUZZLE else 1)
         scrambled = np.stack([_read_grey(photo) for photo in sample])
         solution, whole = reassemble(scrambled, kind.block)
         yield group, solution, Posture.guess(solution.apply(scrambled), scrambled.shape[1:]), whole
