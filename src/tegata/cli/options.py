@@ -4,7 +4,9 @@ from typing import Annotated
 
 from typer import Option
 
-SCORE_HELP = "count, count-sum, concentration or fused; margin for eigenface. The default is the matcher's most accurate."
+SCORE_HELP = (
+    "count, count-sum, concentration or fused; margin for eigenface. The default is the most accurate."
+)
 
 Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
 Cropped = Annotated[bool, Option("--cropped", help="The images are regions already, of any size.")]
