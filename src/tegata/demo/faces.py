@@ -70,7 +70,8 @@ def draw_face_region(person: int, shot: int = 0) -> Pixels:
     head = _head(person)
     view = similarity(_EYES + rng.normal(0, 0.008 * _SPAN, (2, 2)), FACE_FRAMING.landmarks())
     lit = head.colour * _light(head.relief, rng)[..., None]
-    return to_grey(_expose(cv2.warpAffine(lit, view, (FACE_FRAMING.size,) * 2), rng))
+    region = np.asarray(cv2.warpAffine(lit, view, (FACE_FRAMING.size,) * 2), np.float32)
+    return to_grey(_expose(region, rng))
 
 
 @lru_cache(maxsize=32)

@@ -39,11 +39,11 @@ class Cascade(NamedTuple):
 
 def scan(grey: Pixels, stride: int = 1) -> Floats:
     """Return the (n, 2) centres of the windows that look like a face, trying one window in `stride`."""
-    sums = cv2.integral(grey)
-    blocks, *stages = load_cascade()
+    sums = np.asarray(cv2.integral(grey), np.int32)
+    blocks, weights, ends, thresholds = load_cascade()
     x, y, width, height = blocks.T[..., None, None]
     corners = (y + height * np.arange(4)[:, None]) * sums.shape[1] + x + width * np.arange(4)
-    passed = _scan(sums, corners.reshape(-1, 16).astype(np.uint32), *stages, stride)
+    passed = _scan(sums, corners.reshape(-1, 16).astype(np.uint32), weights, ends, thresholds, stride)
     return np.argwhere(passed)[:, ::-1] + (WINDOW - 1) / 2
 
 

@@ -16,7 +16,7 @@ def eye_likeness(pyramid: Pyramid, pose: Pose, points: Points) -> Floats:
     """Return how much the photo looks like an eye near each of these points in the pose's axes."""
     slopes = _slopes(pyramid, pose)
     slack = 2 * round(SETTINGS.eye_slack * SETTINGS.eye_span) + 1
-    likeness = cv2.dilate(_roundness(slopes), np.ones((slack, slack), np.uint8))
+    likeness = np.asarray(cv2.dilate(_roundness(slopes), np.ones((slack, slack), np.uint8)), np.float32)
     likeness += SETTINGS.edge_weight * _upright_edges(slopes)
     pixels = np.rint((points + _BAND) * SETTINGS.eye_span)
     return likeness[pixels.imag.astype(int), pixels.real.astype(int)]
