@@ -2,67 +2,45 @@
 
     python benchmarks/calibrate.py [--modality palm] [--variant poc] [--dry-run]
 
-It also prints the proof: the FMR that each tuning set gets from thresholds fitted without it.
+It also prints the proof: the FMR that each tuning set gets from thresholds fitted without it, also
+with its regions equalised, sharpened or blurred.
 """
 
 import argparse
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from common import photos_of, print_table
+from common import print_table
+from tuning import ALTERATIONS, CASIA, TUNING_SETS, regions_of, samples_of, score_all_pairs
 
 import tegata.matching
-from tegata.defaults import DEFAULT_FMR
-from tegata.evaluation import AllPairs, collect_scores, extract_samples
+from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER
 from tegata.matching.fusion import Fusion, fit_fusion
+from tegata.regions import MODALITIES
 
 CONSTANTS = Path(tegata.matching.__file__).with_name("calibration.json")
 
 EXPONENTS = np.array([-1, -2, -3, -4, -5, -6, -10])
 """log10 of the FMRs that get a threshold. Those between are interpolated."""
 
-MARGIN = 4
+MARGIN = 20
 """The threshold for an FMR is the one at which the worst tuning set has that FMR over this."""
+
+COPIES = 600
+"""Photos of each set that are altered for the proof. No threshold is fitted on them."""
 
 FEWEST_ABOVE = 20
 """A quantile counts as measured if this many impostor pairs lie above it."""
 
 
-@dataclass(frozen=True)
-class TuningSet:
-    """A sensor's photos. Only every `step`th is taken, so that no set has much over a million pairs."""
-
-    name: str
-    cropped: bool
-    people: range | None = None
-    step: int = 1
-
-
-TUNING_SETS = {
-    "palm": (
-        TuningSet("casia-tune", cropped=False),
-        TuningSet("polyu", cropped=False),
-        TuningSet("tongji-tune/second", cropped=True, step=2),
-        TuningSet("knuckles", cropped=True, people=range(1, 31)),
-    ),
-}
-FUSION_SET = TUNING_SETS["palm"][0]
 VARIANTS = [
     tegata.matching.create_matcher(name, ransac=ransac)
     for name in ("poc", "sift")
     for ransac in (False, True)
 ]
-
-
-def score_set(matcher, modality, tuning, names):
-    """Return each score's (genuine, impostor) arrays over all pairs."""
-    photos = photos_of(tuning.name, tuning.people)[:: tuning.step]
-    samples, _ = extract_samples(photos, matcher, modality=modality, cropped=tuning.cropped)
-    genuine, impostor = collect_scores(AllPairs().pair(matcher, samples), names)
-    return dict(zip(names, zip(genuine, impostor, strict=True), strict=True))
 
 
 def tail_quantiles(impostor, rates):
@@ -83,46 +61,55 @@ def fit_thresholds(impostors, rates):
     return np.floor(worst * 1e5 + 1.5) / 1e5
 
 
-def left_out_rates(impostors):
-    """Return each set's FMR at the default threshold as fitted on the other sets."""
-    return [
-        np.mean(impostor >= fit_thresholds(impostors[:index] + impostors[index + 1 :], [DEFAULT_FMR]))
-        for index, impostor in enumerate(impostors)
-    ]
-
-
-def calibrate(matcher, modality, constants):
-    """Update the constants of one matcher and modality, and yield a row of proof for each score."""
+def score_impostors(matcher, tuning, fusions):
+    """Return each score's impostor scores on a set. The fusion is fitted on the way, on casia-tune."""
     unfused = [name for name in matcher.score_names if name != "fused"]
-    sets = {tuning: score_set(matcher, modality, tuning, unfused) for tuning in TUNING_SETS[modality]}
-    parts = {
-        tuning: list(zip(each["count"], each["concentration"], strict=True)) for tuning, each in sets.items()
-    }
-    if FUSION_SET in sets:
-        constants["fusion"][matcher.variant] = asdict(fit_fusion(*map(np.array, parts[FUSION_SET]))[0])
-    fusion = Fusion(**constants["fusion"][matcher.variant])
-    curves = constants["thresholds"].setdefault(modality, {})[matcher.variant] = {}
+    genuine, impostor = score_all_pairs(matcher, samples_of(matcher, regions_of(tuning)), unfused)
+    parts = [np.array([scores["count"], scores["concentration"]]) for scores in (genuine, impostor)]
+    if tuning == CASIA:
+        fusions[matcher.variant] = asdict(fit_fusion(*parts)[0])
+    return impostor | {"fused": Fusion(**fusions[matcher.variant])(*parts[1])}
+
+
+def calibrate(matcher, sets, constants, prove_altered):
+    """Update the constants of one matcher and modality, and yield the rows of its proof."""
+    scores = [score_impostors(matcher, tuning, constants["fusion"]) for tuning in sets]
+    curves = constants["thresholds"].setdefault(sets[0].modality, {})[matcher.variant] = {}
     for name in matcher.score_names:
-        impostors = [
-            fusion(*parts[tuning][1]) if name == "fused" else sets[tuning][name][1] for tuning in sets
-        ]
+        impostors = [each[name] for each in scores]
         curves[name] = fit_thresholds(impostors, 10.0**EXPONENTS).tolist()
-        yield matcher.variant, name, *(f"{rate:.1e}" for rate in left_out_rates(impostors))
+        without = [
+            fit_thresholds(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(sets))
+        ]
+        yield matcher.variant, name, *map(accepted, impostors, without)
+        for change, alter in ALTERATIONS.items() if prove_altered and name == matcher.score_names[0] else ():
+            copies = (samples_of(matcher, regions_of(tuning)[:COPIES], alter) for tuning in sets)
+            altered = (score_all_pairs(matcher, samples, [name])[1][name] for samples in copies)
+            yield matcher.variant, f"{name}, {change}", *map(accepted, altered, without)
+
+
+def accepted(impostor, threshold):
+    return f"{np.mean(impostor >= threshold):.1e}"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--modality", choices=TUNING_SETS, action="append")
+    parser.add_argument("--modality", choices=MODALITIES, action="append")
     parser.add_argument("--variant", choices=[each.variant for each in VARIANTS], action="append")
     parser.add_argument("--dry-run", action="store_true", help="print the proof, and write nothing")
     options = parser.parse_args()
     constants = json.loads(CONSTANTS.read_text()) | {"exponents": EXPONENTS.tolist()}
     matchers = [each for each in VARIANTS if each.variant in (options.variant or [each.variant])]
-    for modality in options.modality or TUNING_SETS:
+    for modality in options.modality or MODALITIES:
+        sets = [tuning for tuning in TUNING_SETS if tuning.modality == modality]
         print_table(
             f"FMR of each {modality} set at --fmr {DEFAULT_FMR:g}, calibrated without it",
-            ["matcher", "score", *(tuning.name for tuning in TUNING_SETS[modality])],
-            (row for matcher in matchers for row in calibrate(matcher, modality, constants)),
+            ["matcher", "score", *(tuning.name for tuning in sets)],
+            (
+                row
+                for each in matchers
+                for row in calibrate(each, sets, constants, each.variant == DEFAULT_MATCHER)
+            ),
         )
     if not options.dry_run:
         text = json.dumps(constants, indent=2, sort_keys=True)

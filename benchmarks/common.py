@@ -1,5 +1,6 @@
 """What the benchmarks share: where the data lies, how to time on one core, and how to print a table."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -35,6 +36,17 @@ def on_cores(count: int):
 def run_yardstick(script: Path, *arguments: object) -> dict[str, float]:
     """Run `textbook.py`, or a script with the same arguments and output, and return its timings."""
     return json.loads(subprocess.check_output([sys.executable, script, *map(str, arguments)]))
+
+
+def run_parts(description: str, *parts) -> None:
+    """Be a script that runs the parts named on its command line, or all. Each is given the options."""
+    named = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(named), help=f"some of: {', '.join(named)}")
+    parser.add_argument("--yardstick", type=Path, default=TEXTBOOK, help="a script to use for textbook.py")
+    options = parser.parse_args()
+    for name in options.parts:
+        named[name](options)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

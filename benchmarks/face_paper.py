@@ -5,16 +5,14 @@
 All parts together take about five minutes on one core. Every set here is a tuning set.
 """
 
-import argparse
 import time
 import tracemalloc
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import etc_audit
 import numpy as np
-from common import DATA, OUT, TEXTBOOK, on_cores, percent, photos_of, print_table, run_yardstick
+from common import DATA, OUT, on_cores, percent, photos_of, print_table, run_parts, run_yardstick
 from matplotlib.figure import Figure
 from sklearn.decomposition import KernelPCA
 from threadpoolctl import threadpool_limits
@@ -240,10 +238,4 @@ def shifted_people(count):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (paper, jpeg, defaults, strangers, london, audit, speed, scale)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(parts), help=f"some of: {', '.join(parts)}")
-    parser.add_argument("--yardstick", type=Path, default=TEXTBOOK, help="a script to use for textbook.py")
-    options = parser.parse_args()
-    for name in options.parts:
-        parts[name](options)
+    run_parts(__doc__, paper, jpeg, defaults, strangers, london, audit, speed, scale)

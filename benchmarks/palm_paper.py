@@ -5,7 +5,6 @@
 All parts together take about a quarter of an hour on two cores.
 """
 
-import argparse
 import tempfile
 import time
 from functools import partial
@@ -14,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import palm_copies
-from common import DATA, TEXTBOOK, on_cores, percent, photos_of, print_table, run_yardstick
+from common import DATA, on_cores, percent, photos_of, print_table, run_parts, run_yardstick
 
 import tegata
 from tegata.evaluation import AllPairs, extract_samples, score_tile
@@ -99,10 +98,4 @@ def speed(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, sensors, copies, speed)}
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=list(parts), help=f"some of: {', '.join(parts)}")
-    parser.add_argument("--yardstick", type=Path, default=TEXTBOOK, help="a script to use for textbook.py")
-    options = parser.parse_args()
-    for name in options.parts:
-        parts[name](options)
+    run_parts(__doc__, accuracy, sensors, copies, speed)

@@ -50,19 +50,20 @@ class PocMatcher(PointwiseMatcher):
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
-        return map(_refine, _search(probes, references))
+        return map(_refine, search_coarsely(probes, references))
 
     def _score_each(
         self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
     ) -> Iterator[dict[str, Floats]]:
-        for search in _search(probes, references):
+        for search in search_coarsely(probes, references):
             scores = self._paper_scores(_refine(search), names) if set(names) & set(PAPER_SCORES) else {}
             if "agreement" in names:
                 scores["agreement"] = score_agreement(search, make_layout())
             yield scores
 
 
-def _search(probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Search]:
+def search_coarsely(probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Search]:
+    """Run the coarse level for each probe in turn against all references."""
     coarse_spectra = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
     fine_spectra = references["fine_spectra"].copy()
     for probe in probes:
