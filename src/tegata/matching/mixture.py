@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.correspondences import DX, DY
 
 COMPONENTS = 5

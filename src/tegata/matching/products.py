@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.lanes import (
     WIDTH,
     add,

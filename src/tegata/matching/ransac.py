@@ -3,7 +3,7 @@
 import numpy as np
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, X, Y
 
 TOLERANCE = 6.0

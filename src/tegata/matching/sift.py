@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers, Pixels
+from tegata.compiling import kernel
 from tegata.errors import PhotoError
-from tegata.matching.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
 from tegata.matching.distinctness import LIMITS, require_distinct
 from tegata.matching.pointwise import PointwiseMatcher, Template

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Flags, Floats
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import AGREEMENT
 from tegata.matching.poc.pose import Pose, fit_pose, undo_pose

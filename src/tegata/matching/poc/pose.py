@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.poc.parameters import AGREEMENT, POC
 
 _COARSE_SIDE, _FINE_SIDE = POC.coarse.side, POC.fine.side

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.compiling import kernel
+from tegata.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, X, Y
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import POC

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers
-from tegata.matching.compiling import inlined, kernel
+from tegata.compiling import inlined, kernel
 from tegata.matching.poc.parameters import Level
 from tegata.matching.products import Candidates, find_nearest, index_of, lay_out_all, multiply, similarity_of
 from tegata.matching.texture import GAIN

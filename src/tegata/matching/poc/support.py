@@ -3,7 +3,7 @@
 import numpy as np
 
 from tegata.arrays import Floats
-from tegata.matching.compiling import kernel
+from tegata.compiling import kernel
 from tegata.matching.poc.layout import Layout
 
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 import cv2
-import numba
 import numpy as np
 
 from tegata.arrays import Floats, Integers, Pixels
+from tegata.compiling import inlined, kernel
 from tegata.errors import TegataError
 
 WINDOW = 24
@@ -69,7 +69,7 @@ def load_cascade() -> Cascade:
     )
 
 
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _scan(
     sums: Integers, corners: Integers, weights: Floats, ends: Integers, thresholds: Floats, stride: int
 ) -> Pixels:
@@ -92,7 +92,7 @@ def _scan(
     return passed
 
 
-@numba.njit(cache=True, forceinline=True)
+@inlined
 def _pattern(sums: Integers, origin: np.uint32, corners: Integers, feature: int) -> int:
     """Return a bit for each outer block, clockwise from the top left: is it as bright as the middle one?"""
 
