@@ -10,6 +10,7 @@ import tegata
 from tegata.cli import run
 from tegata.demo.hands import draw_hand
 from tegata.images import read_photo, write_image
+from tegata.matching import create_matcher
 from tegata.regions import extract_region
 
 
@@ -138,3 +139,9 @@ def test_the_fmr_is_checked_before_enrolment_shares_it_out(call, hands):
     status, _, err = call("evaluate", hands, "--enroll", 2, "--fmr", 0.15)
     assert status == 2
     assert "FMR of 0.15" in err
+
+
+@pytest.mark.parametrize("command", ["compare", "evaluate"])
+def test_the_help_names_every_score(call, command):
+    words = call(command, "--help")[1].replace(",", " ").replace(";", " ").split()
+    assert set(create_matcher("poc").score_names) <= set(words)

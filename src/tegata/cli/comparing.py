@@ -34,7 +34,7 @@ def compare(
     ransac: options.Ransac = False,
     as_json: options.Json = False,
 ) -> None:
-    """Tell whether two photos show the same palm.
+    """Tell whether two photos show the same palm or face.
 
     Exit status: 0 match, 1 no match, 2 error.
     """

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 SCORE_HELP = (
-    "count, count-sum, concentration or fused; margin for eigenface. The default is the most accurate."
+    "agreement (poc only), fused, count, count-sum or concentration; margin for eigenface. "
+    "The default is the most accurate."
 )
 
 Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
