@@ -22,7 +22,7 @@ _MATCH, _NO_MATCH, _INK, _FAINT = "#14753c", "#b3261e", "#22282f", "#66707a"
 _HEAVIEST, _OTHER = "#ff9d1c", "#2f9be8"  # Told apart with any kind of colour blindness.
 _UNMATCHED = "#c3c9d0"
 _SIGMAS = 2  # An ellipse's reach, in standard deviations.
-_LINKS = 8  # More lines from region to region would hide the palms.
+_LINKS = 8  # More lines from region to region would hide the regions.
 _OVERVIEW, _CLOSE_UP = 24, 5  # Least half-widths of the plots in pixels, so that pictures can be compared.
 _NAME_LENGTH = 32
 
@@ -46,9 +46,8 @@ def draw_explanation(
     overview, close_up = figure.add_axes((0.79, 0.57, 0.18, 0.36)), figure.add_axes((0.79, 0.1, 0.18, 0.36))
     _draw_overview(overview, displacements, mixture, colours)
     _draw_close_up(close_up, overview, displacements, mixture, colours)
-    _draw_captions(
-        figure, decision, f"{matched.sum()} of {correspondences.reference_points} points matched ({method})"
-    )
+    evidence = f"{matched.sum()} of {correspondences.reference_points} points found again"
+    _draw_captions(figure, decision, f"Score: {method}. {evidence}")
 
     canvas: Any = FigureCanvasAgg(figure)  # Its methods have no annotations.
     canvas.draw()
@@ -146,12 +145,12 @@ def _look_at(axes: Axes, centre: Floats, reach: float) -> None:
 
 def _draw_captions(figure: Figure, decision: Decision, evidence: str) -> None:
     figure.text(0.02, 0.935, str(decision), size=14, weight="bold", color=_MATCH if decision else _NO_MATCH)
-    advice = "Points of the same skin move together; chance ones scatter."
+    advice = "In one person, neighbouring points move alike; by chance they scatter."
     figure.text(0.02, 0.885, f"{evidence}. {advice}", size=10.5, color=_FAINT)
     keys = {
         f"match in the heaviest component ({_SIGMAS} SD)": Line2D([], [], ls="", marker="o", c=_HEAVIEST),
         "other match": Line2D([], [], ls="", marker="o", c=_OTHER),
-        "too weak to count": Line2D([], [], ls="", marker="o", c=_UNMATCHED),
+        "weak match": Line2D([], [], ls="", marker="o", c=_UNMATCHED),
         "displacement": Line2D([], [], lw=1.3, c=_OTHER),
         "a few pairs, linked": Line2D([], [], lw=0.7, c=_INK),
     }

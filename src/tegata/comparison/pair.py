@@ -79,7 +79,7 @@ def compare(
         if not isinstance(engine, _Explainable):
             raise TegataError(f"The {engine.name} matcher has no correspondences to draw. Choose another.")
         correspondences = engine.correspond(reference_template, probe_template)
-        method = f"{engine.name} matcher, {score_name} score" + (", RANSAC" if options.get("ransac") else "")
+        method = f"{score_name} of {engine.name}" + (" with RANSAC" if options.get("ransac") else "")
         write_image(
             explain, draw_explanation(reference_region, probe_region, correspondences, decision, method)
         )
