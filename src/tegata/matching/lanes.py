@@ -1,4 +1,4 @@
-"""A vector of 32-bit integers as a Numba type, with the few operations that `products` needs.
+"""A vector of 32-bit integers as a Numba type, with the few operations that the kernels need.
 
 BLAS has no integer product, and Numba does not find the 16-bit multiply-add of today's processors by
 itself. These operations are LLVM vector code, which LLVM splits to the machine's width. Only the
@@ -62,6 +62,8 @@ def _elementwise(emit: Callable[..., Any]) -> Any:
 
 add = _elementwise(lambda builder, first, second: builder.add(first, second))
 shift_left = _elementwise(lambda builder, first, second: builder.shl(first, second))
+both = _elementwise(lambda builder, first, second: builder.and_(first, second))
+differ = _elementwise(lambda builder, first, second: builder.xor(first, second))
 maximum = _elementwise(lambda builder, first, second: _choose(builder, ">", first, second))
 minimum = _elementwise(lambda builder, first, second: _choose(builder, "<", first, second))
 
@@ -80,6 +82,19 @@ def pair_products(builder: Any, first: Any, second: Any) -> Any:
         for start in (0, WIDTH)
     )
     return builder.shuffle_vector(low, high, _indices(range(WIDTH)))
+
+
+@_operation
+def count_bits(typing: Any, lanes: Any) -> Any:
+    """Count the bits that are set in each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{WIDTH}i32"), values
+        )
+
+    return _LANES(_LANES), emit
 
 
 def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:

@@ -12,6 +12,7 @@ from tegata.matching.poc.agreement import score_agreement
 from tegata.matching.poc.layout import FINE_MARGIN, make_layout
 from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.search import Search, refine_points, search_widely
+from tegata.matching.poc.sketch import make_sketch, rate_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.pointwise import PAPER_SCORES, PointwiseMatcher, Template
 from tegata.matching.products import as_pairs
@@ -48,6 +49,14 @@ class PocMatcher(PointwiseMatcher):
         coarse_spectra = describe(coarse.astype(np.int16), layout.coarse_corners, layout.coarse_basis)
         fine_spectra = describe(fine.astype(np.int16), layout.fine_corners, layout.fine_basis)
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
+
+    def sketch(self, template: Template) -> NDArray[np.uint8]:
+        """Cut a template down to the few bytes that `rate` needs."""
+        return make_sketch(template["coarse_texture"])
+
+    def rate(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
+        """Rate each row of `sketches`. The higher, the likelier that its template matches the probe."""
+        return rate_sketches(probe["coarse_texture"], sketches)
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
         return map(_refine, search_coarsely(probes, references))

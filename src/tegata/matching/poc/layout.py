@@ -44,19 +44,17 @@ class Layout(NamedTuple):
 @cache
 def make_layout() -> Layout:
     last = POC.coarse.side + 2 * POC.overhang - POC.coarse.block
-    corners, places = _square(np.rint(np.linspace(0, last, POC.grid))), _square(np.arange(last + 1))
+    corners, places = square(np.rint(np.linspace(0, last, POC.grid))), square(np.arange(last + 1))
     centres = corners - POC.overhang + POC.coarse.block // 2
-    steps = _square(np.arange(POC.grid))
-    distances = np.linalg.norm(steps - steps[:, None], axis=2)
-    linked = np.triu(distances < 2, 1)
+    links, tightness = link_neighbours(POC.grid)
     return Layout(
         centres=(centres / POC.coarse.side).astype(np.float32),
         coarse_corners=corners,
         fine_corners=2 * centres - POC.fine.block // 2 + FINE_MARGIN,
         places=places,
         in_reach=((places - corners[:, None]) ** 2).sum(axis=2) <= POC.reach**2,
-        links=np.argwhere(linked).astype(np.uintp, order="C"),
-        tightness=(1 / distances[linked]).astype(np.float32),
+        links=links,
+        tightness=tightness,
         coarse_basis=make_basis(POC.coarse),
         fine_basis=make_basis(POC.fine),
         lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
@@ -65,5 +63,14 @@ def make_layout() -> Layout:
     )
 
 
-def _square(steps: Floats | Integers) -> Integers:
+def link_neighbours(grid: int) -> tuple[Integers, Floats]:
+    """Give the `links` and `tightness` of a grid with so many points along each side."""
+    steps = square(np.arange(grid))
+    distances = np.linalg.norm(steps - steps[:, None], axis=2)
+    linked = np.triu(distances < 2, 1)
+    return np.argwhere(linked).astype(np.uintp, order="C"), (1 / distances[linked]).astype(np.float32)
+
+
+def square(steps: Floats | Integers) -> Integers:
+    """Give every (x, y) of these steps, row by row."""
     return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2).astype(np.intp)

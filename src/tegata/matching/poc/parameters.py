@@ -100,3 +100,26 @@ class AgreementParameters(NamedTuple):
 
 
 AGREEMENT = AgreementParameters()
+
+
+@dataclass(frozen=True)
+class SketchParameters:
+    """
+    Attributes:
+        level: Blocks of the coarse texture. Each gives two bits a frequency, which must fill 32-bit words.
+        grid: Points along each side. With fewer, knuckles and faces slip down the ranking.
+        inset: Coarse pixels between the edge of the padded texture and the outer blocks.
+        bits_heeded: Of a block's bits, those where the probe is strongest. Noise flips the others.
+        floor: The correlation of signs that a peak has by chance.
+        slack: Coarse pixels by which neighbours' displacements may differ.
+    """
+
+    level: Level = Level(POC.coarse.scale, block=16, frequencies=48)
+    grid: int = 5
+    inset: int = 2
+    bits_heeded: int = 52
+    floor: float = 0.3
+    slack: float = 5.0
+
+
+SKETCH = SketchParameters()
