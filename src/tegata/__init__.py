@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tegata import etc
     from tegata.comparison import Decision, compare
     from tegata.evaluation import Evaluation, evaluate
+    from tegata.gallery import Gallery
     from tegata.matching.eigenface.transformer import Eigenfaces
     from tegata.regions.crop import crop
 
@@ -20,6 +21,7 @@ __all__ = [
     "Decision",
     "Eigenfaces",
     "Evaluation",
+    "Gallery",
     "PhotoError",
     "TegataError",
     "compare",
@@ -32,6 +34,7 @@ _HOMES = {
     "Decision": "tegata.comparison",
     "Eigenfaces": "tegata.matching.eigenface.transformer",
     "Evaluation": "tegata.evaluation",
+    "Gallery": "tegata.gallery",
     "compare": "tegata.comparison",
     "crop": "tegata.regions.crop",
     "evaluate": "tegata.evaluation",

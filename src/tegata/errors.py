@@ -26,3 +26,23 @@ class PhotoError(TegataError):
     def about(self, photo: str) -> Self:
         """Return the same error with the photo named."""
         return type(self)(self.reason, photo)
+
+
+class UnknownPersonError(TegataError):
+    """Nobody of this name is enrolled."""
+
+
+class DuplicateError(TegataError):
+    """A photo to be enrolled matches someone else."""
+
+
+class GalleryError(TegataError):
+    """The gallery as a whole cannot be used: it is missing, or its key or its settings are not these."""
+
+
+class StoreError(GalleryError):
+    """The database cannot be reached, or is busy or full. The same call may succeed later."""
+
+
+class TamperingError(GalleryError):
+    """What the database holds is not what Tegata wrote there."""

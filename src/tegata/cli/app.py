@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from tegata import __version__
-from tegata.cli import comparing, etc, folders
+from tegata.cli import comparing, etc, folders, gallery
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
 
@@ -20,6 +20,9 @@ app = typer.Typer(
 )
 for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluate):
     app.command()(command)
+for command in (gallery.enroll, gallery.verify, gallery.identify, gallery.remove, gallery.rekey):
+    app.command()(command)
+app.command("list")(gallery.list_people)
 app.add_typer(etc.app, name="etc")
 
 

@@ -6,12 +6,12 @@
     genuine, impostor = collect_scores(AllPairs().pair(matcher, samples), ["count"])
 """
 
-from tegata.evaluation.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.evaluation.protocols import AllPairs, Enrolment, ProbeSet
 from tegata.evaluation.results import DecisionRates, Evaluation, ScoreRates, Seconds
 from tegata.evaluation.run import evaluate
 from tegata.evaluation.samples import Sample, extract_samples
 from tegata.evaluation.tiles import Pairing, Tile, TileScores, collect_scores, score_tile
+from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
 
 __all__ = [
     "AllPairs",

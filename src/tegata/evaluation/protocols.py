@@ -10,9 +10,9 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from tegata.errors import TegataError
-from tegata.evaluation.labels import LabelledPhoto
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.tiles import Pairing
+from tegata.labels import LabelledPhoto
 from tegata.matching.base import Matcher
 
 Labelled = TypeVar("Labelled", bound=LabelledPhoto)

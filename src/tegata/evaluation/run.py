@@ -7,7 +7,6 @@ from typing import Unpack
 
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
-from tegata.evaluation.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.evaluation.protocols import AllPairs, Enrolment, PairingProtocol, ProbeSet
 from tegata.evaluation.results import DecisionRates, Evaluation, ScoreRates, Seconds
 from tegata.evaluation.samples import extract_samples
@@ -15,6 +14,7 @@ from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing, Tile, score_tile
 from tegata.files import PathLike, file_id
 from tegata.folders import Failure
+from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.base import Matcher
 from tegata.matching.intake import choose_matcher, first_source

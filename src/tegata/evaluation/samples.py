@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tegata.defaults import DEFAULT_MODALITY
-from tegata.evaluation.labels import LabelledPhoto
 from tegata.folders import Failure, map_photos
+from tegata.labels import LabelledPhoto
 from tegata.matching.base import Matcher
 from tegata.matching.intake import Intake, first_source
 from tegata.parallel import Progress, no_progress

@@ -36,6 +36,14 @@ class Matcher(Protocol):
         """The name with the options that change the scores: what a calibration is filed under."""
 
     @property
+    def version(self) -> int:
+        """Raised whenever a region would give another template or sketch. Galleries then rebuild theirs."""
+
+    @property
+    def template_type(self) -> np.dtype[Any]:
+        """The layout of a template's bytes."""
+
+    @property
     def score_names(self) -> tuple[str, ...]:
         """The scores on offer, the most accurate first."""
 

@@ -34,6 +34,8 @@ class PointwiseMatcher(ABC):
     ransac: bool = False
 
     name: ClassVar[str]
+    version: ClassVar[int]
+    template_type: ClassVar[np.dtype[np.void]]
     learns: ClassVar[bool] = False
 
     @property

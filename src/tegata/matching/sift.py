@@ -56,6 +56,8 @@ class SiftMatcher(PointwiseMatcher):
     """Gives each keypoint of the reference its nearest in the probe, if no other is nearly as near."""
 
     name = "sift"
+    version = 1
+    template_type = TEMPLATE
 
     def template(self, region: Pixels) -> Template:
         require_distinct(extract_texture(region, LIMITS.scale))

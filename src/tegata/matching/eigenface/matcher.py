@@ -17,12 +17,16 @@ from tegata.matching.eigenface.subspace import Subspace, fit_subspace
 from tegata.regions.preparation import check_lighting, prepare_face
 from tegata.scrambling.header import FACE_SIDE
 
+OPEN_SET = "open-set"
+
 
 @dataclass(frozen=True)
 class EigenfaceMatcher:
     """Learns the enrolled people. Its score is the SVM's margin: about 1 for the person and -1 for others.
 
-    The score depends on who else is enrolled, so no threshold holds for all galleries.
+    The score open-set, which galleries use, adds how much of the face the subspace holds: a stranger may
+    resemble one person, but is less familiar. Both depend on who else is enrolled, so no threshold holds
+    for all galleries.
     `MatcherOptions` describes the attributes.
     """
 
@@ -31,7 +35,9 @@ class EigenfaceMatcher:
     lighting: str = DEFAULT_LIGHTING
 
     name: ClassVar[str] = "eigenface"
-    score_names: ClassVar[tuple[str, ...]] = ("margin",)
+    version: ClassVar[int] = 1
+    template_type: ClassVar[np.dtype[np.void]] = np.dtype((np.uint8, (FACE_SIDE, FACE_SIDE)))
+    score_names: ClassVar[tuple[str, ...]] = ("margin", OPEN_SET)
     learns: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -64,7 +70,10 @@ class EigenfaceMatcher:
     def score(self, probes: Sequence[Pixels], references: FaceModel, names: Sequence[str]) -> Floats:
         directions = _directions(references.subspace, _as_rows(probes))
         margins = ordered_products(directions, references.weights) + references.biases
-        return np.repeat(margins.astype(np.float32)[None], len(names), axis=0)
+        familiarity = SETTINGS.familiarity * np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
+        return np.array(
+            [margins + familiarity if name == OPEN_SET else margins for name in names], np.float32
+        )
 
 
 def _as_rows(templates: Sequence[Pixels]) -> Pixels:

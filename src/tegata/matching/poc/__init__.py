@@ -34,6 +34,8 @@ class PocMatcher(PointwiseMatcher):
     """Looks for a grid of the reference's points in the probe, coarse to fine."""
 
     name = "poc"
+    version = 1
+    template_type = TEMPLATE
 
     @property
     def score_names(self) -> tuple[str, ...]:

@@ -1,0 +1,275 @@
+"""What a gallery holds, as a tree of sealed rows: the head names the shelves, and a shelf its people's rows.
+
+A row's id is random, and new whenever a shelf or a note changes. So a row that the host alters, moves,
+deletes or brings back either fails to open or is never asked for, and checking that takes only the rows in use.
+docs/formats.md gives the layout.
+"""
+
+import json
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tegata.errors import GalleryError, PhotoError, UnknownPersonError
+from tegata.gallery.records import NewSample, sketch_of, template_of
+from tegata.gallery.sealing import Sealer
+from tegata.gallery.settings import Settings
+from tegata.gallery.store import Head, Transaction
+
+FORMAT = 1
+SHELVES = 1024
+"""Among which people are spread by the keyed hash of their name. 100,000 samples put about 100 on each."""
+
+MODEL = "model"
+"""The note that holds what a matcher has learnt. Any change of people deletes it."""
+
+_HEAD_PLACE = b"head/%d" % FORMAT
+_SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"
+
+
+class Sample(NamedTuple):
+    """One enrolled photo: whose it is, the id of its rows, and the digest of its pixels."""
+
+    person: str
+    id: str
+    digest: str
+
+
+@dataclass
+class State:
+    """The sealed body of the head.
+
+    Attributes:
+        derivation: The `Settings.derivation` of the stored templates and sketches.
+        samples: How many there are in all.
+        stamp: New with every change of people or templates.
+        shelves: The id of each shelf's rows, or "" for an empty shelf.
+        notes: The id of each note's row, by its name.
+    """
+
+    settings: Settings
+    derivation: str
+    samples: int = 0
+    stamp: str = ""
+    shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
+    notes: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, head: Head, sealer: Sealer) -> Self:
+        saved = json.loads(sealer.open(head.body, _HEAD_PLACE))
+        return cls(**saved | {"settings": Settings.from_json(saved["settings"])})
+
+    def seal(self, sealer: Sealer) -> Head:
+        saved = json.dumps(vars(self) | {"settings": self.settings.to_json()})
+        return Head(sealer.gallery_id, FORMAT, sealer.key_id, sealer.seal(saved.encode(), _HEAD_PLACE))
+
+
+class _Place(NamedTuple):
+    """A row's id, and what else its body is bound to."""
+
+    row: bytes
+    binding: bytes
+
+    @classmethod
+    def of(cls, kind: bytes, id: str, *bindings: str) -> Self:
+        row = kind + bytes.fromhex(id)
+        return cls(row, row + "\0".join(bindings).encode())
+
+
+class Contents:
+    """A gallery as one transaction sees it. Methods that change it need one that holds the write lock."""
+
+    def __init__(self, transaction: Transaction, sealer: Sealer, state: State) -> None:
+        self.transaction = transaction
+        self.sealer = sealer
+        self.state = state
+
+    @property
+    def settings(self) -> Settings:
+        return self.state.settings
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the stored templates and sketches stem from another version of matcher or framing."""
+        return self.state.derivation != self.settings.derivation
+
+    def shelf(self, number: int) -> list[Sample]:
+        """Return the samples on one shelf. Each person's are all on one."""
+        if not (id := self.state.shelves[number]):
+            return []
+        return [Sample(*each) for each in json.loads(self._read_one(_Place.of(_SHELF, id)))]
+
+    def sketches(self, number: int) -> bytes:
+        """Return the sketches of one shelf's samples, joined in their order."""
+        id = self.state.shelves[number]
+        return self._read_one(_Place.of(_SKETCHES, id)) if id else b""
+
+    def all_samples(self) -> list[Sample]:
+        return [sample for number in range(SHELVES) for sample in self.shelf(number)]
+
+    def samples_of(self, person: str) -> list[Sample]:
+        """Return a person's samples in the order of their enrolment, or none."""
+        return [sample for sample in self.shelf(self._shelf_of(person)) if sample.person == person]
+
+    def require_samples(self, person: str) -> list[Sample]:
+        if samples := self.samples_of(person):
+            return samples
+        raise UnknownPersonError(
+            f"{self.transaction.name}: nobody called '{person}' is enrolled. Check the name with tegata list."
+        )
+
+    def templates(self, samples: Sequence[Sample]) -> NDArray[Any]:
+        """Return the samples' templates along the first axis of a read-only array."""
+        if self.is_stale:
+            parts = [template.tobytes() for template in self._derive(samples)]
+        else:
+            parts = list(self._read([self._template_place(sample) for sample in samples]))
+        return np.frombuffer(b"".join(parts), self.settings.matcher.template_type)
+
+    def note(self, name: str) -> bytes | None:
+        """Return what `set_note` kept under this name."""
+        id = self.state.notes.get(name)
+        return self._read_one(_Place.of(_NOTE, id, name)) if id else None
+
+    def set_note(self, name: str, value: bytes | None) -> None:
+        """Keep bytes, sealed and proof against replay like the rest, or delete them with None."""
+        if old := self.state.notes.pop(name, None):
+            self.transaction.delete([_Place.of(_NOTE, old).row])
+        if value is not None:
+            self.state.notes[name] = id = _new_id()
+            self._write({_Place.of(_NOTE, id, name): value})
+
+    def adopt(self, settings: Settings) -> None:
+        """Make sure that samples made under these settings fit. An empty gallery takes their scrambling."""
+        if settings == self.settings:
+            return
+        kind = settings.modality, settings.cropped, settings.matcher_name
+        if self.state.samples or kind != (
+            self.settings.modality,
+            self.settings.cropped,
+            self.settings.matcher_name,
+        ):
+            raise GalleryError(
+                f"{self.transaction.name}: another enrolment has just given it other settings. Try again."
+            )
+        self.state.settings, self.state.derivation = settings, settings.derivation
+
+    def add(self, people: Mapping[str, Sequence[NewSample]]) -> None:
+        """Add samples to people, new or known. The contents must not be stale."""
+        added: dict[Sample, bytes] = {}
+        for person, new_samples in people.items():
+            rows = {}
+            for new in new_samples:
+                sample = Sample(person, _new_id(), new.digest)
+                rows[self._record_place(sample)] = new.record
+                rows[self._template_place(sample)] = new.template.tobytes()
+                added[sample] = new.sketch
+            self._write(rows)
+        self._shelve(added)
+        self._changed(len(added))
+
+    def remove(self, person: str) -> int:
+        """Delete all that stems from a person, and return how many samples they had."""
+        samples, number = self.require_samples(person), self._shelf_of(person)
+        places = [place(each) for each in samples for place in (self._record_place, self._template_place)]
+        self.transaction.delete(place.row for place in places)
+        kept = {
+            sample: sketch for sample, sketch in self._sketched(number).items() if sample.person != person
+        }
+        self._set_shelf(number, kept)
+        self._changed(-len(samples))
+        return len(samples)
+
+    def rebuild(self) -> None:
+        """Derive all templates and sketches afresh from the records."""
+        self.state.derivation = self.settings.derivation
+        for number in range(SHELVES):
+            templates = dict(zip(samples := self.shelf(number), self._derive(samples), strict=True))
+            self._overwrite({self._template_place(each): templates[each].tobytes() for each in samples})
+            self._set_shelf(
+                number, {each: sketch_of(self.settings.matcher, templates[each]) for each in samples}
+            )
+        self._changed(0)
+
+    def reseal(self, sealer: Sealer) -> None:
+        """Seal everything under another key, which also moves people to other shelves."""
+        old = Contents(self.transaction, self.sealer, replace(self.state, notes=dict(self.state.notes)))
+        self.sealer = sealer
+        for name in old.state.notes:
+            self.set_note(name, old.note(name))
+        everyone: dict[Sample, bytes] = {}
+        for number in range(SHELVES):
+            everyone |= (shelved := old._sketched(number))
+            places = [place(each) for each in shelved for place in (self._record_place, self._template_place)]
+            self._overwrite(dict(zip(places, old._read(places), strict=True)))
+            self._set_shelf(number, {})
+        self._shelve(everyone)
+
+    def _derive(self, samples: Sequence[Sample]) -> Iterator[Any]:
+        records = self._read([self._record_place(sample) for sample in samples])
+        for sample, record in zip(samples, records, strict=True):
+            try:
+                yield template_of(record, self.settings)
+            except PhotoError as error:
+                raise GalleryError(
+                    f"{self.transaction.name}: a sample of '{sample.person}' does not suit this version of "
+                    f"Tegata ({error.reason}) Remove that person and enrol them again."
+                ) from error
+
+    def _changed(self, samples: int) -> None:
+        self.state.samples += samples
+        self.state.stamp = _new_id()
+        self.set_note(MODEL, None)
+
+    def _shelf_of(self, person: str) -> int:
+        return int.from_bytes(self.sealer.hash_name(person)) % SHELVES
+
+    def _sketched(self, number: int) -> dict[Sample, bytes]:
+        samples, sketches = self.shelf(number), self.sketches(number)
+        size = len(sketches) // max(len(samples), 1)
+        return {sample: sketches[row * size : (row + 1) * size] for row, sample in enumerate(samples)}
+
+    def _shelve(self, sketched: Mapping[Sample, bytes]) -> None:
+        arrivals: dict[int, dict[Sample, bytes]] = defaultdict(dict)
+        for sample, sketch in sketched.items():
+            arrivals[self._shelf_of(sample.person)][sample] = sketch
+        for number, arrived in arrivals.items():
+            self._set_shelf(number, self._sketched(number) | arrived)
+
+    def _set_shelf(self, number: int, sketched: Mapping[Sample, bytes]) -> None:
+        if old := self.state.shelves[number]:
+            self.transaction.delete(_Place.of(kind, old).row for kind in (_SHELF, _SKETCHES))
+        self.state.shelves[number] = id = _new_id() if sketched else ""
+        if sketched:
+            listing, sketches = json.dumps(list(sketched)).encode(), b"".join(sketched.values())
+            self._write({_Place.of(_SHELF, id): listing, _Place.of(_SKETCHES, id): sketches})
+
+    def _record_place(self, sample: Sample) -> _Place:
+        return _Place.of(_RECORD, sample.id, sample.person)
+
+    def _template_place(self, sample: Sample) -> _Place:
+        return _Place.of(_TEMPLATE, sample.id, self.state.derivation, sample.person)
+
+    def _read(self, places: Sequence[_Place]) -> Iterable[bytes]:
+        bodies = self.transaction.get(place.row for place in places)
+        return map(self.sealer.open, bodies, (place.binding for place in places))
+
+    def _read_one(self, place: _Place) -> bytes:
+        (value,) = self._read([place])
+        return value
+
+    def _write(self, values: Mapping[_Place, bytes]) -> None:
+        self.transaction.insert({at.row: self.sealer.seal(value, at.binding) for at, value in values.items()})
+
+    def _overwrite(self, values: Mapping[_Place, bytes]) -> None:
+        self.transaction.delete(place.row for place in values)
+        self._write(values)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(16)

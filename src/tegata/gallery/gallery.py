@@ -1,0 +1,263 @@
+"""The gallery as its users see it."""
+
+import os
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any, Self, Unpack
+
+import numpy as np
+import platformdirs
+
+from tegata.comparison.decision import Decision
+from tegata.defaults import DEFAULT_FMR
+from tegata.errors import DuplicateError, GalleryError, TegataError
+from tegata.files import PathLike
+from tegata.gallery.contents import Contents
+from tegata.gallery.judging import CalibratedJudge, Judge
+from tegata.gallery.records import NewSample, make_sample
+from tegata.gallery.results import Enrolment, FolderEnrolment, Identification, Member, Refusal
+from tegata.gallery.settings import Settings, Wishes
+from tegata.gallery.vault import Vault
+from tegata.images import Photo
+from tegata.keys import KeyLike
+from tegata.labels import label_photos
+from tegata.matching import MatcherOptions
+from tegata.matching.intake import first_source
+from tegata.parallel import Progress, map_on_cores, no_progress
+from tegata.regions import Region
+
+GALLERY_VARIABLE = "TEGATA_GALLERY"
+MAX_NAME_LENGTH = 1000
+MAX_SAMPLES = 1000
+"""For one person."""
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A photo as `Gallery.examine` found it, which `verify` and `identify` take in the photo's place."""
+
+    region: Region
+    template: Any = field(repr=False)
+
+
+class Gallery:
+    """The enrolled people of one modality and one matcher, sealed in SQLite or PostgreSQL.
+
+    Threads may share one `Gallery`, and processes one database. Each call sees all that was acknowledged
+    before it. The first enrolment makes the gallery and its key, and fixes the settings below. Later they
+    can be left out, and to contradict one is an error.
+
+    Args:
+        location: A file or a postgresql:// URL. The default is $TEGATA_GALLERY, or else a file in the
+            user's data folder.
+        key: The key file. The default is $TEGATA_KEY_FILE, or else one in the user's config folder.
+        modality: What the photos show.
+        cropped: The photos are regions already.
+        matcher: "poc", "sift" or "eigenface".
+        options: The matcher's own: see `MatcherOptions`.
+
+    Raises:
+        GalleryError: From any method, if the gallery or its key cannot be used. Its kinds are `StoreError`,
+            which may pass, and `TamperingError`.
+    """
+
+    def __init__(
+        self,
+        location: PathLike | None = None,
+        key: KeyLike | None = None,
+        *,
+        modality: str | None = None,
+        cropped: bool | None = None,
+        matcher: str | None = None,
+        **options: Unpack[MatcherOptions],
+    ) -> None:
+        if location is None:
+            default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
+            location = os.environ.get(GALLERY_VARIABLE) or default
+        self._wishes = Wishes(modality, cropped, matcher, options)
+        self.vault = Vault(location, key, self._wishes)
+        try:
+            if self.vault.exists():
+                self.settings()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the connections. Nothing is left to be saved."""
+        self.vault.close()
+
+    def create(self) -> None:
+        """Make the gallery now, with nobody in it, unless it exists."""
+        if not self.vault.exists():
+            self.vault.create(self._wishes.settle(None))
+
+    def settings(self) -> Settings:
+        """Return what the gallery remembers."""
+        with self.vault.reading() as contents:
+            return contents.settings
+
+    def enroll(self, person: str, photos: Photo | Iterable[Photo], *, force: bool = False) -> Enrolment:
+        """Add photos to a person, new or known: all of them or none. One they have already adds nothing.
+
+        Args:
+            person: Any text. Names are compared in Unicode's NFC.
+            photos: One photo or several, of either hand.
+            force: Enrol even a photo that matches someone else.
+
+        Raises:
+            PhotoError: One of the photos cannot be used.
+            DuplicateError: One of them matches someone else.
+        """
+        several = isinstance(photos, Iterable) and not isinstance(photos, str | bytes | np.ndarray)
+        listed: Any = photos if several else [photos]
+        return self._enroll(person, list(islice(listed, MAX_SAMPLES + 1)), force)
+
+    def enroll_folder(
+        self,
+        folder: PathLike,
+        *,
+        identity: str | None = None,
+        force: bool = False,
+        progress: Progress = no_progress,
+    ) -> FolderEnrolment:
+        """Enrol each person of a labelled folder. One who cannot be enrolled does not stop the rest.
+
+        Args:
+            identity: A regular expression that labels the photos, as in `evaluate`.
+        """
+        labelled = label_photos(folder, identity)
+        people: dict[str, list[Photo]] = defaultdict(list)
+        for photo in labelled.photos:
+            people[photo.label].append(photo.path)
+        self._settings_for([photo.path for photo in labelled.photos])  # A wrong option is nobody's failure.
+        result = FolderEnrolment([], [Refusal(None, f"{it.path}: {it.reason}") for it in labelled.unlabelled])
+        for done, (person, photos) in enumerate(people.items()):
+            progress("People", done, len(people))
+            try:
+                result.enrolled.append(self._enroll(person, photos, force))
+            except GalleryError:
+                raise
+            except TegataError as error:
+                result.failed.append(Refusal(person, str(error)))
+        if result.enrolled:
+            self._judge.prepare()
+        return result
+
+    def examine(self, photo: Photo | Probe) -> Probe:
+        """Find a photo's region, or raise a `PhotoError` with advice."""
+        if isinstance(photo, Probe):
+            return photo
+        return Probe(*self.settings().intake(self.vault.name).take(photo))
+
+    def verify(self, person: str, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Decision:
+        """Decide whether a photo shows this person.
+
+        Args:
+            fmr: The chance that one attempt by a stranger succeeds, however many samples the person has.
+
+        Raises:
+            PhotoError: The photo cannot be used.
+            UnknownPersonError: Nobody has this name.
+        """
+        return self._judge.verify(_checked_name(person), self.examine(photo).template, fmr)
+
+    def identify(self, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Identification:
+        """Tell whom a photo shows, if anybody.
+
+        Args:
+            fmr: The chance that a stranger is taken for anyone, however large the gallery is.
+        """
+        return self._judge.identify(self.examine(photo).template, fmr)
+
+    def people(self) -> list[Member]:
+        """Return who is enrolled, sorted by name."""
+        with self.vault.reading() as contents:
+            counts = Counter(sample.person for sample in contents.all_samples())
+        return [Member(*each) for each in sorted(counts.items())]
+
+    def remove(self, person: str) -> Member:
+        """Erase a person's samples and their part in any model, or raise `UnknownPersonError`."""
+        person = _checked_name(person)
+        with self.vault.writing() as contents:
+            return Member(person, contents.remove(person))
+
+    def rekey(self, new_key_file: PathLike) -> None:
+        """Make a new key in a file that does not exist yet, and seal everything under it in one step."""
+        self.vault.rekey(new_key_file)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        if self.settings().matcher.learns:
+            from tegata.gallery.learning import LearningJudge
+
+            return LearningJudge(self.vault)
+        return CalibratedJudge(self.vault)
+
+    def _enroll(self, person: str, photos: Sequence[Photo], force: bool) -> Enrolment:
+        person = _checked_name(person)
+        if not photos:
+            raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
+        _check_count(person, len(photos))
+        settings = self._settings_for(photos)
+        intake = settings.intake(self.vault.name)
+        samples = list(map_on_cores(lambda photo: make_sample(settings.matcher, *intake.take(photo)), photos))
+        if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
+            self.vault.create(settings)
+        judge = self._judge
+        with self.vault.writing(current=True) as contents:
+            contents.adopt(settings)
+            return _admit(contents, person, samples, None if force else judge)
+
+    def _settings_for(self, photos: Sequence[Photo]) -> Settings:
+        if not self.vault.exists():
+            return self._wishes.settle(first_source(photos))
+        with self.vault.reading() as contents:
+            state = contents.state
+        if state.samples:
+            return state.settings
+        settings = state.settings.like(first_source(photos))
+        self._wishes.check(settings, self.vault.name)
+        return settings
+
+
+def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge: Judge | None) -> Enrolment:
+    """Add the samples that the person lacks, unless the judge knows one of them as someone else's."""
+    known = {sample.digest for sample in contents.samples_of(person)}
+    new = list({sample.digest: sample for sample in samples if sample.digest not in known}.values())
+    if new:
+        _check_count(person, len(known) + len(new))
+        if judge and (found := judge.find_duplicate(contents, person, new)):
+            raise DuplicateError(
+                f"{new[found.position].photo}: this {contents.settings.modality} is enrolled already, as "
+                f"'{found.person}'. Use that name, or add --force to enrol it as '{person}' too."
+            )
+        contents.add({person: new})
+    return Enrolment(person, len(known) + len(new), len(new))
+
+
+def _checked_name(person: str) -> str:
+    # NFC joins at most four characters into one, and is slow on very long runs of accents.
+    name = unicodedata.normalize("NFC", person[: 4 * MAX_NAME_LENGTH + 1])
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise TegataError(f"The name is empty or too long. Give one of 1 to {MAX_NAME_LENGTH:,} characters.")
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise TegataError(f"The name {name!a} is not Unicode text. Write it in UTF-8.") from None
+    return name
+
+
+def _check_count(person: str, samples: int) -> None:
+    if samples > MAX_SAMPLES:
+        raise TegataError(f"'{person}' would have more than {MAX_SAMPLES:,} samples. Enrol fewer photos.")

@@ -1,0 +1,140 @@
+"""Find, make and replace the key of a gallery. No key file is ever overwritten or deleted."""
+
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from tegata.errors import GalleryError, TegataError
+from tegata.files import PathLike, open_atomic
+from tegata.keys import Key, KeyLike, read_key, write_key
+
+PURPOSE = "gallery"
+KEY_VARIABLE = "TEGATA_KEY_FILE"
+
+_log = logging.getLogger(__name__)
+
+
+class Keyring:
+    """Where a gallery's key is: as named by the caller, else by the environment, else in the config folder.
+
+    The config folder files keys under the ids of gallery and key. So a moved gallery still opens, and a
+    new key can be put in place beside the old one before the gallery changes over.
+    """
+
+    def __init__(self, key: KeyLike | None, gallery_name: str) -> None:
+        named = key if key is not None else os.environ.get(KEY_VARIABLE) or None
+        self._named = named if named is None or isinstance(named, Key) else _absolute(named)
+        self._from_environment = key is None
+        self._gallery_name = gallery_name
+        self._folder = platformdirs.user_config_path("tegata", appauthor=False) / "keys"
+        self._made: dict[str, Key] = {}
+
+    def find(self, gallery_id: str, key_id: str) -> Key:
+        """Return the key that an existing gallery asks for."""
+        if key_id in self._made:
+            return self._made[key_id]
+        filed = self._filed(gallery_id, key_id)
+        if self._named is None:
+            if filed is None:
+                raise GalleryError(
+                    f"{self._gallery_name}: its key, {key_id}, is not in {self._folder}. "
+                    f"Name the key file with --key or {KEY_VARIABLE}."
+                )
+            return self._read(filed, key_id)
+        if (
+            self._from_environment
+            and filed
+            and _text_of(self._default(gallery_id, key_id, ".replaces")) == str(self._named)
+        ):
+            _log.warning("%s names a replaced key. Using %s instead.", KEY_VARIABLE, filed)
+            return self._read(filed, key_id)
+        return self._read(self._named, key_id, f"Its key is in {filed}." if filed else "")
+
+    def provide(self, gallery_id: str) -> Key:
+        """Return the key for a new gallery: the named one if that exists, or a new one, safe on disk."""
+        if isinstance(self._named, Key) or (self._named and os.path.lexists(self._named)):
+            return read_key(self._named, PURPOSE)
+        key = Key.generate(PURPOSE)
+        path = self._named or self._default(gallery_id, key.id)
+        _write_whole(path, key)
+        _log.warning("Made the gallery's key, %s. Back it up: nothing can be read without it.", path)
+        return key
+
+    def replace(self, gallery_id: str, old_key_id: str, key: Key, path: PathLike) -> None:
+        """Save the next key, and see to it that it is found should the gallery change over."""
+        target = _absolute(path)
+        _write_whole(target, key)
+        self._made[key.id] = key
+        if self._named is None and self._default(gallery_id, old_key_id).exists():
+            _write_whole(self._default(gallery_id, key.id), key)
+            return
+        # A key that its owner keeps elsewhere is not copied: only its place is noted.
+        notes = {".path": target} | ({".replaces": self._named} if isinstance(self._named, Path) else {})
+        try:
+            for suffix, noted in notes.items():
+                with open_atomic(self._default(gallery_id, key.id, suffix)) as file:
+                    file.write(os.fsencode(noted))
+        except TegataError:
+            if self._named is None:
+                raise
+            _log.warning("%s cannot be written. Name the new key from now on.", self._folder)
+
+    def _default(self, gallery_id: str, key_id: str, suffix: str = ".key") -> Path:
+        return self._folder / f"{gallery_id}-{key_id}{suffix}"
+
+    def _filed(self, gallery_id: str, key_id: str) -> Path | None:
+        if os.path.lexists(default := self._default(gallery_id, key_id)):
+            return default
+        noted = _text_of(self._default(gallery_id, key_id, ".path"))
+        return Path(noted) if noted else None
+
+    def _read(self, source: KeyLike, key_id: str, remedy: str = "") -> Key:
+        try:
+            key = read_key(source, PURPOSE)
+        except TegataError as error:
+            raise GalleryError(str(error)) from error
+        if key.id != key_id:
+            name = f"key {key.id}" if isinstance(source, Key) else source
+            raise GalleryError(
+                f"{name}: this is the wrong key for {self._gallery_name}, or one that rekey replaced. "
+                + (remedy or f"Name the key file whose id is {key_id}.")
+            )
+        return key
+
+
+def refuse_existing(path: PathLike) -> None:
+    """Raise if a new key cannot take this name."""
+    if os.path.lexists(_absolute(path)):
+        raise TegataError(f"{path}: exists already, and a key never replaces a file. Choose another name.")
+
+
+def _write_whole(path: Path, key: Key) -> None:
+    """Like `write_key`, but a kill cannot leave an empty file that would pass for a damaged key."""
+    draft = path.with_name(f".{path.name}.{key.id}.part")
+    try:
+        write_key(draft, key)
+        os.link(draft, path)
+        folder = os.open(path.parent, os.O_RDONLY) if os.name == "posix" else None
+    except (OSError, TegataError):  # Either the file system has no links, or this names the cause.
+        write_key(path, key)
+        return
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    if folder is not None:
+        os.fsync(folder)
+        os.close(folder)
+
+
+def _absolute(path: PathLike) -> Path:
+    return Path(path).expanduser().absolute()
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes())
+    except OSError:
+        return ""

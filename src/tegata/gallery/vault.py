@@ -1,0 +1,109 @@
+"""A store and its key together: where transactions on a gallery begin and end."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tegata.errors import GalleryError
+from tegata.files import PathLike
+from tegata.gallery.contents import FORMAT, Contents, State
+from tegata.gallery.keyring import PURPOSE, Keyring, refuse_existing
+from tegata.gallery.sealing import Sealer
+from tegata.gallery.settings import Settings, Wishes
+from tegata.gallery.store import Transaction, open_store
+from tegata.keys import Key, KeyLike
+
+
+class Vault:
+    """Each transaction reads the head anew, and so sees what any process did before it, even a `rekey`.
+
+    Threads may share a vault. One thread must not begin a transaction inside another.
+    """
+
+    def __init__(self, location: PathLike, key: KeyLike | None, wishes: Wishes) -> None:
+        self._store = open_store(location)
+        self.name = self._store.name
+        self._keyring = Keyring(key, self.name)
+        self._wishes = wishes
+        self._sealer: Sealer | None = None
+
+    def exists(self) -> bool:
+        """Tell whether the gallery has been made."""
+        if self._sealer:
+            return True
+        if not self._store.exists():
+            return False
+        with self._store.transaction(write=False) as transaction:
+            return self._store.holds_gallery(transaction)
+
+    def create(self, settings: Settings) -> None:
+        """Make the gallery and its key, unless another process was quicker."""
+        self._store.make()
+        with self._store.transaction(write=True) as transaction:
+            if not self._store.holds_gallery(transaction):
+                gallery_id = secrets.token_hex(8)
+                transaction.create_tables()
+                sealer = Sealer(self._keyring.provide(gallery_id), gallery_id, self.name)
+                transaction.set_head(State(settings, settings.derivation).seal(sealer))
+
+    @contextmanager
+    def reading(self, *, current: bool = False) -> Iterator[Contents]:
+        """See one state of the gallery. In SQLite this holds up writers, so do long work outside the block.
+
+        Args:
+            current: First rebuild the stored templates and sketches if they are stale.
+        """
+        self._require_gallery()
+        with self._store.transaction(write=False) as transaction:
+            contents = self._open(transaction)
+            if not (current and contents.is_stale):
+                yield contents
+                return
+        with self.writing(current=True) as contents:
+            yield contents
+
+    @contextmanager
+    def writing(self, *, current: bool = False) -> Iterator[Contents]:
+        """Like `reading`, with the write lock. The changes last, all or none, when the block has ended."""
+        self._require_gallery()
+        with self._store.transaction(write=True) as transaction:
+            contents = self._open(transaction)
+            if current and contents.is_stale:
+                contents.rebuild()
+            yield contents
+            transaction.set_head(contents.state.seal(contents.sealer))
+
+    def rekey(self, path: PathLike) -> None:
+        """Seal everything under a new key, which is on the disk before the gallery depends on it."""
+        refuse_existing(path)
+        key = Key.generate(PURPOSE)
+        with self.writing() as contents:
+            old = contents.sealer
+            contents.reseal(Sealer(key, old.gallery_id, self.name))
+            self._keyring.replace(old.gallery_id, old.key_id, key, path)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _require_gallery(self) -> None:
+        if not self.exists():
+            raise GalleryError(
+                f"{self.name}: there is no gallery here. Check the name, or enrol someone first."
+            )
+
+    def _open(self, transaction: Transaction) -> Contents:
+        head, sealer = transaction.head(), self._sealer
+        if head.format != FORMAT:
+            raise GalleryError(
+                f"{self.name}: the gallery has format {head.format}. Upgrade Tegata to open it."
+            )
+        if sealer and sealer.gallery_id != head.gallery_id:
+            raise GalleryError(
+                f"{self.name}: another gallery has taken its place. If that is meant, open it anew."
+            )
+        if sealer is None or sealer.key_id != head.key_id:
+            sealer = Sealer(self._keyring.find(head.gallery_id, head.key_id), head.gallery_id, self.name)
+        state = State.open(head, sealer)
+        self._wishes.check(state.settings, self.name)
+        self._sealer = sealer
+        return Contents(transaction, sealer, state)
