@@ -1,0 +1,98 @@
+import pytest
+
+from tegata import Gallery
+from tegata.demo.hands import draw_palm
+from tegata.errors import DuplicateError
+from tegata.gallery import search
+from tegata.gallery.contents import Contents
+
+PEOPLE = 20
+SHORT_LIST = 4
+
+
+@pytest.fixture(autouse=True)
+def short_list(monkeypatch):
+    monkeypatch.setattr(search, "SHORT_LIST", SHORT_LIST)
+
+
+@pytest.fixture
+def files(tmp_path):
+    return tmp_path / "gallery.db", tmp_path / "gallery.key"
+
+
+@pytest.fixture
+def gallery(files):
+    with Gallery(*files, cropped=True) as gallery:
+        for person in range(PEOPLE):
+            gallery.enroll(str(person), draw_palm(person, 0))
+        yield gallery
+
+
+def spy_on(monkeypatch, method):
+    """Return a list that gathers what a method of `Contents` is asked for."""
+    asked, original = [], getattr(Contents, method)
+    monkeypatch.setattr(Contents, method, lambda self, what: asked.append(what) or original(self, what))
+    return asked
+
+
+def best_by_verifying(gallery, probe):
+    return max((gallery.verify(member.person, probe).score, member.person) for member in gallery.people())
+
+
+def test_the_short_list_gives_the_answer_of_scoring_everyone(gallery):
+    for person in range(0, PEOPLE, 3):
+        probe = gallery.examine(draw_palm(person, 1))
+        found = gallery.identify(probe)
+        assert (found.score, found.person) == best_by_verifying(gallery, probe)
+        assert found.person == str(person)
+
+
+@pytest.mark.parametrize(("person", "answer"), [(2, "2"), (PEOPLE, None)])
+def test_only_the_short_list_is_fetched(gallery, monkeypatch, person, answer):
+    fetched = spy_on(monkeypatch, "templates")
+    assert gallery.identify(draw_palm(person, 1)).person == answer
+    assert sum(map(len, fetched)) == SHORT_LIST
+
+
+def test_a_crowd_of_matches_does_not_hide_the_best(gallery):
+    twins = {f"twin {photo}" for photo in range(1, 11)}
+    for twin in twins:
+        gallery.enroll(twin, draw_palm(0, int(twin.split()[1])), force=True)
+    probe = gallery.examine(draw_palm(0, 11))
+    found = gallery.identify(probe)
+    assert (found.score, found.person) == best_by_verifying(gallery, probe)
+    assert {found.person, *found.others} == twins | {"0"}
+
+
+def test_own_samples_do_not_hide_a_duplicate(gallery):
+    gallery.enroll("twin", [draw_palm(0, photo) for photo in range(1, 11)], force=True)
+    with pytest.raises(DuplicateError, match="as '0'"):
+        gallery.enroll("twin", draw_palm(0, 11))
+
+
+def test_changes_by_others_are_seen_without_reading_everything_again(gallery, files, monkeypatch):
+    assert gallery.identify(draw_palm(1, 1)).person == "1"
+    with Gallery(*files) as other:
+        other.remove("1")
+        other.enroll("new", draw_palm(PEOPLE, 0))
+    read = spy_on(monkeypatch, "sketches")
+    assert gallery.identify(draw_palm(1, 1)).person is None
+    assert gallery.identify(draw_palm(PEOPLE, 1)).person == "new"
+    assert 1 <= len(read) <= 2
+
+
+def test_a_gallery_that_was_emptied_knows_nobody(gallery):
+    for member in gallery.people():
+        gallery.remove(member.person)
+    found = gallery.identify(draw_palm(1, 1))
+    assert (found.person, found.score) == (None, None)
+
+
+def test_a_matcher_without_sketches_scores_everyone_in_batches(files, monkeypatch):
+    monkeypatch.setattr(search, "_TEMPLATES_AT_ONCE", 3)
+    with Gallery(*files, cropped=True, matcher="sift") as gallery:
+        for person in range(7):
+            gallery.enroll(str(person), draw_palm(person, 0), force=True)
+        fetched = spy_on(monkeypatch, "templates")
+        assert gallery.identify(draw_palm(5, 0), fmr=0.01).person == "5"
+    assert list(map(len, fetched)) == [3, 3, 1]
