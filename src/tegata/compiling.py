@@ -17,23 +17,16 @@ _ROOT = Path(__file__).parent.parent
 _IMPORT = re.compile(rb"^from (tegata[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
-def kernel(function: Function, *, inline: bool = False) -> Function:
+def kernel(function: Function) -> Function:
     """Compile a function on first use, keep the result on disk, and let it run in many threads at once.
 
-    Sums may be reordered so that they vectorise. The order is fixed when the kernel is compiled, so
-    results still depend on nothing but the arguments.
+    Sums may be reordered so that they vectorise. The order is fixed when the kernel is compiled, and a
+    kernel takes in its own copy of those that it calls, so results depend on nothing but the arguments.
     """
     function.__qualname__ += f"_{_checksum(function.__module__):08x}"
     reordering = {"reassoc", "contract", "nsz", "nnan", "arcp"}
-    compiler = numba.njit(
-        cache=True, nogil=True, error_model="numpy", fastmath=reordering, forceinline=inline
-    )
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering, forceinline=True)
     return cast(Function, compiler(function))
-
-
-def inlined(function: Function) -> Function:
-    """Compile a small step into each kernel that calls it."""
-    return kernel(function, inline=True)
 
 
 def find_sources(module: str) -> list[Path]:

@@ -38,6 +38,13 @@ def watermarked(region):
     return cv2.putText(region.copy(), "SAMPLE", (8, 95), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 240, 3)
 
 
+def covered_in_text(region):
+    marked = region.copy()
+    for text, row in (("SAMPLE", 44), ("copy 27", 94), ("Lab XYZ", 144)):
+        cv2.putText(marked, text, (2, row), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 240, 2)
+    return marked
+
+
 def bordered(region):
     return np.pad(region[12:-12, 12:-12], 12, constant_values=240)
 
@@ -48,7 +55,7 @@ def framed_in_a_pattern(region):
     return pattern
 
 
-@pytest.mark.parametrize("mark", [watermarked, bordered, framed_in_a_pattern])
+@pytest.mark.parametrize("mark", [watermarked, covered_in_text, bordered, framed_in_a_pattern])
 def test_a_shared_mark_does_not_make_strangers_match(mark):
     assert not any(matches(mark(draw_palm(1)), mark(draw_palm(other))) for other in range(2, 12))
 
@@ -57,8 +64,18 @@ def test_a_border_does_not_part_two_photos_of_a_palm():
     assert matches(bordered(draw_palm(1, 0)), bordered(draw_palm(1, 1)))
 
 
-def test_a_photo_matches_itself():
-    assert matches(draw_palm(1), draw_palm(1))
+def test_a_copy_is_not_taken_for_a_printed_mark():
+    palm = draw_palm(1)
+    others = palm, cv2.GaussianBlur(palm, (0, 0), 2), draw_palm(1, 1)
+    copy, blurred, retaken = (tegata.compare(palm, other, cropped=True) for other in others)
+    assert blurred.match
+    assert copy.score > retaken.score
+
+
+def test_a_shift_of_a_fifth_along_both_axes():
+    assert matches(
+        draw_palm(1), cv2.warpAffine(draw_palm(1), np.float32([[1, 0, 32], [0, 1, -32]]), (160, 160))
+    )
 
 
 @given(st.integers(0, 999))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from tegata.arrays import Flags, Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.matching.texture import GAIN, Scale
 
@@ -16,6 +17,7 @@ class Limits:
     Attributes:
         scale: Of the texture that is judged.
         least_covered: The share of the region that must have texture.
+        least_typical: Its median detail over its strongest, which is low for lines on a flat ground.
         repeats: Pixels. The lags between which a texture is compared with itself.
         most_repeated: Its correlation with itself there. Knuckles reach 0.31, and stripes or a ramp 1.
         most_aligned: How far gradients keep to one direction nearby, from 0 to 1, as in curved stripes.
@@ -24,7 +26,8 @@ class Limits:
 
     scale: Scale = Scale(side=96, shading=2.0, contrast=2.5)
     least_covered: float = 0.4
-    repeats: tuple[int, int] = (10, 30)
+    least_typical: float = 0.04
+    repeats: tuple[int, int] = (10, 46)
     most_repeated: float = 0.5
     most_aligned: float = 0.9
     least_smooth: float = 0.12
@@ -38,19 +41,37 @@ _FAR = np.digitize(np.hypot(_LAGS[:, None], _LAGS), LIMITS.repeats) == 1
 _OVERLAP = np.outer(1 - _LAGS / LIMITS.scale.side, 1 - _LAGS / LIMITS.scale.side)[_FAR]
 
 
-def require_distinct(texture: NDArray[np.int8]) -> None:
-    """Raise `PhotoError` unless a texture at `LIMITS.scale` could be of a person."""
-    values = texture.astype(np.float32)
-    if np.mean(cv2.blur(np.abs(values), (8, 8)) > GAIN / 4) < LIMITS.least_covered:
+def require_distinct(region: Pixels, texture: NDArray[np.int8]) -> None:
+    """Raise `PhotoError` unless a region, with its texture at `LIMITS.scale`, could be of a person."""
+    values, detail = texture.astype(np.float32), _own_detail(region)
+    covered = cv2.blur(np.abs(values), (8, 8)) > GAIN / 4
+    if covered.mean() < LIMITS.least_covered or _typical_share(detail, covered) < LIMITS.least_typical:
         raise PhotoError("Most of the region is blank, black or blown out. Take a sharp photo in even light.")
-    correlation = np.fft.irfft2(np.abs(np.fft.rfft2(values, (_PADDED, _PADDED))) ** 2)
-    correlation /= correlation[0, 0]
-    if (correlation[_FAR] / _OVERLAP).max() > LIMITS.most_repeated or _alignment(
-        values
-    ) > LIMITS.most_aligned:
+    if _repetition(values) > LIMITS.most_repeated or _alignment(values) > LIMITS.most_aligned:
         raise PhotoError("The region shows a regular pattern, which identifies nobody. Use a photo of skin.")
-    if (correlation[0, 1] + correlation[1, 0]) / 2 < LIMITS.least_smooth:
+    neighbours = (detail[1:] * detail[:-1]).sum() + (detail[:, 1:] * detail[:, :-1]).sum()
+    if neighbours < LIMITS.least_smooth * 2 * (detail * detail).sum():
         raise PhotoError("The region shows only noise. Take a sharp photo in more light.")
+
+
+def _own_detail(region: Pixels) -> Floats:
+    """Remove the lighting, but neither enlarge, which makes noise smooth, nor even out the contrast."""
+    height, width = np.minimum(region.shape, LIMITS.scale.side).tolist()
+    small = cv2.resize(region.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
+    return small - cv2.GaussianBlur(small, (0, 0), LIMITS.scale.shading)
+
+
+def _typical_share(detail: Floats, covered: Flags) -> float:
+    """Give the median detail over the strongest, clear of the edges of blank parts."""
+    inner = cv2.erode(covered.astype(np.uint8), np.ones((9, 9)))
+    inner = cv2.resize(inner, detail.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    typical, strong = np.percentile(np.abs(detail[inner > 0]), [50, 95]) if inner.any() else (0, 1)
+    return float(typical / (strong + 1e-6))
+
+
+def _repetition(values: NDArray[np.float32]) -> float:
+    correlation = np.fft.irfft2(np.abs(np.fft.rfft2(values, (_PADDED, _PADDED))) ** 2)
+    return float((correlation[_FAR] / _OVERLAP).max() / correlation[0, 0])
 
 
 def _alignment(values: NDArray[np.float32]) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata.arrays import Floats, Integers
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.correspondences import DX, DY
 
 COMPONENTS = 5
@@ -88,7 +88,7 @@ def _fit(x: Floats, y: Floats) -> Mixture:
     return mixture
 
 
-@inlined
+@kernel
 def _expect(points: Floats, mixture: Mixture, shares: Floats) -> None:
     """Write each component's weighted density at each point, and in the last row what normalises them."""
     for point in range(points.shape[1]):
@@ -105,7 +105,7 @@ def _expect(points: Floats, mixture: Mixture, shares: Floats) -> None:
         shares[COMPONENTS, point] = points[2, point] / shares[COMPONENTS, point]
 
 
-@inlined
+@kernel
 def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> None:
     for component in range(COMPONENTS):
         mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
@@ -123,7 +123,7 @@ def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> N
         mixture.variances[component, 1] = (sum_yy + PRIOR_SCATTER) / total - move_y * move_y
 
 
-@inlined
+@kernel
 def _decay(exponent: np.float32) -> np.float32:
     """exp(-exponent), as a short series squared six times: unlike the library's, this one vectorises."""
     t = min(exponent, np.float32(40)) * np.float32(-1 / 64)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.lanes import (
     WIDTH,
     add,
@@ -106,7 +106,7 @@ def multiply(queries: NDArray[np.int32], candidates: Candidates) -> NDArray[np.i
     return similarities
 
 
-@inlined
+@kernel
 def _four_rows(first: int, count: int) -> Any:
     """Four queries at a time share each load and keep the multipliers busy. The last one pads the rest."""
     last = count - 1
@@ -118,7 +118,7 @@ def _four_rows(first: int, count: int) -> Any:
     )
 
 
-@inlined
+@kernel
 def _multiply_group(queries: NDArray[np.int32], rows: Any, candidates: Candidates, start: int) -> Any:
     length = queries.shape[1]
     a = b = c = d = load(candidates.offsets, start)
@@ -131,18 +131,18 @@ def _multiply_group(queries: NDArray[np.int32], rows: Any, candidates: Candidate
     return a, b, c, d
 
 
-@inlined
+@kernel
 def _rank(top: Any, similarities: Any, indices: Any) -> Any:
     """Let new similarities compete with each lane's best and runner-up."""
     entries = add(shift_left(similarities, spread(INDEX_BITS)), indices)
     return maximum(top[0], entries), maximum(top[1], minimum(top[0], entries))
 
 
-@inlined
+@kernel
 def index_of(found: int) -> int:
     return found & (2**INDEX_BITS - 1)
 
 
-@inlined
+@kernel
 def similarity_of(found: int) -> int:
     return found >> INDEX_BITS

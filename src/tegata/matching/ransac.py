@@ -3,7 +3,7 @@
 import numpy as np
 
 from tegata.arrays import Floats, Integers
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, X, Y
 
 TOLERANCE = 6.0
@@ -31,7 +31,7 @@ def remove_outliers(points: Floats, sizes: Integers) -> None:
         rows[:, sizes[pair] :] = 0
 
 
-@inlined
+@kernel
 def _best_transform(rows: Floats, size: int) -> tuple[complex, complex]:
     """Find the complex twist and shift, displacement = twist * point + shift, with the most inliers."""
     matches = np.flatnonzero(rows[MATCHED, :size])
@@ -50,7 +50,7 @@ def _best_transform(rows: Floats, size: int) -> tuple[complex, complex]:
     return best
 
 
-@inlined
+@kernel
 def _explains(twist: complex, shift: complex, rows: Floats, point: int) -> bool:
     miss = twist * complex(rows[X, point], rows[Y, point]) + shift - complex(rows[DX, point], rows[DY, point])
     return miss.real**2 + miss.imag**2 <= TOLERANCE**2

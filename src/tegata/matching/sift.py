@@ -60,7 +60,7 @@ class SiftMatcher(PointwiseMatcher):
     template_type = TEMPLATE
 
     def template(self, region: Pixels) -> Template:
-        require_distinct(extract_texture(region, LIMITS.scale))
+        require_distinct(region, extract_texture(region, LIMITS.scale))
         smooth = cv2.GaussianBlur(
             extract_texture(region, SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing
         )

@@ -45,7 +45,7 @@ class PocMatcher(PointwiseMatcher):
     def template(self, region: Pixels) -> Template:
         layout = make_layout()
         fine = extract_texture(region, POC.fine.scale)
-        require_distinct(fine)
+        require_distinct(region, fine)
         fine = np.pad(fine, FINE_MARGIN)
         coarse = np.pad(extract_texture(region, POC.coarse.scale), POC.overhang)
         coarse_spectra = describe(coarse.astype(np.int16), layout.coarse_corners, layout.coarse_basis)
@@ -76,11 +76,15 @@ class PocMatcher(PointwiseMatcher):
 def search_coarsely(probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Search]:
     """Run the coarse level for each probe in turn against all references."""
     coarse_spectra = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
-    fine_spectra = references["fine_spectra"].copy()
+    fine_spectra, textures = references["fine_spectra"].copy(), references["fine_texture"].copy()
     for probe in probes:
         peaks = search_widely(coarse_spectra, probe["coarse_texture"].astype(np.int16), make_layout())
         yield Search(
-            peaks, fine_spectra, probe["fine_texture"].astype(np.int16), probe["fine_spectra"].copy()
+            peaks,
+            fine_spectra,
+            textures,
+            probe["fine_texture"].astype(np.int16),
+            probe["fine_spectra"].copy(),
         )
 
 

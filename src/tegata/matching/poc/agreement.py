@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Flags, Floats
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import AGREEMENT
 from tegata.matching.poc.pose import Pose, fit_pose, undo_pose
@@ -23,18 +23,19 @@ def score_agreement(search: Search, layout: Layout) -> Floats:
             scores[reference] = AGREEMENT.at_the_gate * np.sqrt(support.sum() / AGREEMENT.gate)
         else:
             pose = fit_pose(coarse, support, layout.centres)
-            scores[reference] = _score_finely(search.spectra[reference], search, pose, layout)
+            scores[reference] = _score_finely(search, reference, pose, layout)
     return scores
 
 
-@inlined
-def _score_finely(reference: NDArray[np.int8], search: Search, pose: Pose, layout: Layout) -> float:
-    """Undo the pose, and pool the support of the fine blocks' peaks.
+@kernel
+def _score_finely(search: Search, column: int, pose: Pose, layout: Layout) -> float:
+    """Undo the pose, and give the root of the fine blocks' mean support, without the best supported.
 
     Each height is taken in standard deviations of its own POC function. A bold line or a blurred sensor
     raises chance peaks and the rest of the function alike, so these heights mean the same on every
     sensor. A ridge is lowered further, since one straight line fits any other.
     """
+    reference = search.spectra[column]
     spectra = describe(undo_pose(search.texture, pose), layout.fine_corners, layout.fine_basis)
     cross = cross_spectra(reference, spectra)
     peaks = find_peaks(cross, layout.bending_lags)
@@ -47,18 +48,32 @@ def _score_finely(reference: NDArray[np.int8], search: Search, pose: Pose, layou
         still[point] = in_place / UNIT**2 >= AGREEMENT.still * peaks[0, point]
         peaks[0, point] *= roundness[point] ** AGREEMENT.ridge_discount / deviation if deviation else 0
         shown += deviation > 0
-    return _pool(find_support(peaks, AGREEMENT.fine_floor, AGREEMENT.fine_slack, layout), still, shown)
-
-
-@inlined
-def _pool(support: Floats, still: Flags, shown: int) -> float:
-    """Give the root of the mean support, leaving out the best supported of the points that both show.
-
-    What strangers share, be it a principal line, a border or a watermark, covers only a part of them. A
-    mark that was printed on both gives itself away by not moving at all, and then more is left out.
-    """
-    (suspected, certain), (fewest, most) = AGREEMENT.still_shares, AGREEMENT.left_out
-    suspicion = (support[still].sum() / (support.sum() + 1e-9) - suspected) / (certain - suspected)
-    for _ in range(int(shown * (fewest + (most - fewest) * min(max(suspicion, 0), 1)))):
+    support = find_support(peaks, AGREEMENT.fine_floor, AGREEMENT.fine_slack, layout)
+    suspicion = _suspect_mark(support, still, search.textures[column], search.texture)
+    # What strangers share, be it a principal line or a watermark, covers only a part of them.
+    fewest, most = AGREEMENT.left_out
+    for _ in range(int(shown * (fewest + (most - fewest) * suspicion))):
         support[support.argmax()] = 0
     return np.sqrt(support.mean())
+
+
+@kernel
+def _suspect_mark(
+    support: Floats, still: Flags, reference: NDArray[np.int8], probe: NDArray[np.int16]
+) -> float:
+    """Tell, from 0 to 1, how sure it is that the support comes from a mark printed on both regions.
+
+    A mark gives itself away by not moving at all. So does a copy of a photo, but the textures of a copy
+    agree everywhere, while those under a mark disagree between its strokes.
+    """
+    suspected, certain = AGREEMENT.still_shares
+    share = support[still].sum() / (support.sum() + 1e-9)
+    if share <= suspected:
+        return 0
+    across = len(probe) // AGREEMENT.cell + 1
+    cells = np.zeros((across, across), np.int64)
+    for y in range(len(probe)):
+        for x in range(len(probe)):
+            cells[y // AGREEMENT.cell, x // AGREEMENT.cell] += reference[y, x] * probe[y, x]
+    is_copy = np.count_nonzero(cells < 0) < AGREEMENT.copy_flaws * np.count_nonzero(cells)
+    return 0 if is_copy else min((share - suspected) / (certain - suspected), 1)

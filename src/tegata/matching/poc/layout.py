@@ -47,12 +47,13 @@ def make_layout() -> Layout:
     corners, places = square(np.rint(np.linspace(0, last, POC.grid))), square(np.arange(last + 1))
     centres = corners - POC.overhang + POC.coarse.block // 2
     links, tightness = link_neighbours(POC.grid)
+    shifts = np.abs(places - corners[:, None])
     return Layout(
         centres=(centres / POC.coarse.side).astype(np.float32),
         coarse_corners=corners,
         fine_corners=2 * centres - POC.fine.block // 2 + FINE_MARGIN,
         places=places,
-        in_reach=((places - corners[:, None]) ** 2).sum(axis=2) <= POC.reach**2,
+        in_reach=((shifts**2).sum(axis=2) <= POC.reach**2) | (shifts.max(axis=2) <= POC.corner_reach),
         links=links,
         tightness=tightness,
         coarse_basis=make_basis(POC.coarse),

@@ -36,6 +36,7 @@ class Parameters:
         grid: Reference points along each side.
         overhang: Coarse pixels that a block may reach beyond the region, where its window is faint.
         reach: Coarse pixels. The radius of the search: a fifth of the region, and a little for a turn.
+        corner_reach: Coarse pixels. The search also covers this shift along both axes at once.
         lag_reach: Fine pixels. How far a peak may lie from the guess that the coarse level gave.
         lag_step: Fine pixels between the lags at which the POC function is taken.
         match_peak: The height of peak from which a grid point counts as a match. One impostor point in
@@ -47,6 +48,7 @@ class Parameters:
     grid: int = 8
     overhang: int = 3
     reach: int = 12
+    corner_reach: int = 10
     lag_reach: float = 1.5
     lag_step: float = 0.5
     match_peak: float = 0.57
@@ -79,6 +81,8 @@ class AgreementParameters(NamedTuple):
         still: A block that has this share of its peak without any move or warp is still.
         still_shares: Of all support, that in still points: from where a mark is suspected, and where it
             is certain. Well-aligned faces reach 0.8.
+        cell: Fine pixels. The side of the squares in which two unmoved textures are compared.
+        copy_flaws: The share of those that may disagree in a copy. Under dense text, a tenth do.
     """
 
     coarse_floor: float = 0.3
@@ -93,10 +97,12 @@ class AgreementParameters(NamedTuple):
     bending_step: float = 0.72
     fine_floor: float = 2.5
     fine_slack: float = 3.0
-    ridge_discount: float = 0.18
-    left_out: tuple[float, float] = (0.28, 0.62)
+    ridge_discount: float = 0.25
+    left_out: tuple[float, float] = (0.28, 0.97)
     still: float = 0.95
-    still_shares: tuple[float, float] = (0.62, 0.9)
+    still_shares: tuple[float, float] = (0.66, 0.9)
+    cell: int = 6
+    copy_flaws: float = 0.06
 
 
 AGREEMENT = AgreementParameters()

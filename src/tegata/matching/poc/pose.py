@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.poc.parameters import AGREEMENT, POC
 
 _COARSE_SIDE, _FINE_SIDE = POC.coarse.side, POC.fine.side
@@ -41,7 +41,7 @@ def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> Pose:
     return pose
 
 
-@inlined
+@kernel
 def _least_squares(points: NDArray[np.complex128], moves: NDArray[np.complex128], weights: Floats) -> Pose:
     total, centre, mean = 0.0, 0j, 0j
     for each, weight in enumerate(weights):
@@ -79,11 +79,11 @@ def undo_pose(texture: NDArray[np.int16], pose: Pose) -> NDArray[np.int16]:
     return warped
 
 
-@inlined
+@kernel
 def _move(pose: Pose, point: complex) -> complex:
     return pose.shift + pose.twist * point + pose.shear * point.conjugate()
 
 
-@inlined
+@kernel
 def _squared(point: complex) -> float:
     return point.real**2 + point.imag**2

@@ -24,12 +24,14 @@ class Search(NamedTuple):
     Attributes:
         peaks: From `search_widely`.
         spectra: (references, points, 2 * frequencies) of the references' fine blocks.
-        texture: The probe's padded fine texture.
+        textures: (references, side, side) their padded fine textures.
+        texture: The probe's.
         own_spectra: (points, 2 * frequencies) of the probe's fine blocks, at the references' places.
     """
 
     peaks: Floats
     spectra: NDArray[np.int8]
+    textures: NDArray[np.int8]
     texture: NDArray[np.int16]
     own_spectra: NDArray[np.int8]
 
@@ -75,7 +77,7 @@ def refine_points(search: Search, layout: Layout) -> tuple[Floats, Integers]:
     Returns:
         The `points` and `sizes` of a `Batch`.
     """
-    coarse, references, texture, _ = search
+    coarse, references, texture = search.peaks, search.spectra, search.texture
     points = np.zeros((len(coarse), 5, len(layout.centres)), np.float32)
     sizes = np.zeros(len(coarse), np.intp)
     corners = np.empty_like(layout.fine_corners)

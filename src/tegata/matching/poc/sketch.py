@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Flags, Floats, Integers
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.lanes import (
     WIDTH,
     add,
@@ -121,7 +121,7 @@ def _rate(
     return ratings[: len(sketches)]
 
 
-@inlined
+@kernel
 def _find_point(group: NDArray[np.int32], point: int, trials: NDArray[np.int32], starts: Integers) -> Any:
     """Give each lane's fewest differing bits, above the two bytes of the move that has them."""
     best = spread(_BITS_HEEDED << 16)
@@ -134,7 +134,7 @@ def _find_point(group: NDArray[np.int32], point: int, trials: NDArray[np.int32],
     return best
 
 
-@inlined
+@kernel
 def _read_peaks(found: NDArray[np.int32], peaks: Floats) -> None:
     """Unpack into (points, 3, lanes): what the correlation has above the floor, and the move."""
     for point in range(_POINTS):
@@ -145,7 +145,7 @@ def _read_peaks(found: NDArray[np.int32], peaks: Floats) -> None:
             peaks[point, 1, lane], peaks[point, 2, lane] = (best >> 8) & 255, best & 255
 
 
-@inlined
+@kernel
 def _add_support(peaks: Floats, links: Integers, tightness: Floats, ratings: Floats) -> None:
     """Add up what `find_support` would give, for all lanes at once."""
     for link in range(len(links)):

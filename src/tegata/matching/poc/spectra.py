@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.matching.poc.parameters import Level
 from tegata.matching.products import Candidates, find_nearest, index_of, lay_out_all, multiply, similarity_of
 from tegata.matching.texture import GAIN
@@ -112,7 +112,7 @@ def describe(texture: NDArray[np.int16], corners: Integers, basis: Basis) -> NDA
     return _whiten(multiply(blocks, basis.waves), np.uintp(basis.frequencies), basis.least_power)
 
 
-@inlined
+@kernel
 def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp, least_power: float) -> NDArray[np.int16]:
     spectra = np.empty((len(transforms), 2 * np.intp(frequencies)), np.int16)
     gains = np.empty(frequencies, np.float32)

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from tegata.arrays import Floats, Integers, Pixels
-from tegata.compiling import inlined, kernel
+from tegata.compiling import kernel
 from tegata.errors import TegataError
 
 WINDOW = 24
@@ -92,7 +92,7 @@ def _scan(
     return passed
 
 
-@inlined
+@kernel
 def _pattern(sums: Integers, origin: np.uint32, corners: Integers, feature: int) -> int:
     """Return a bit for each outer block, clockwise from the top left: is it as bright as the middle one?"""
 
