@@ -1,8 +1,8 @@
 """The face paper's experiments on plain and EtC images, then Tegata's defaults, the audit and speed.
 
-    python benchmarks/face_paper.py [paper] [jpeg] [defaults] [strangers] [london] [audit] [speed] [scale]
+    python benchmarks/face_paper.py [paper] [jpeg] [defaults] [gallery] [london] [audit] [speed] [scale]
 
-All parts together take about five minutes on one core. Every set here is a tuning set.
+All parts together take about eight minutes on one core. Every set here is a tuning set.
 """
 
 import time
@@ -23,13 +23,21 @@ from tegata.images import encode_image, read_photo
 from tegata.keys import Key
 from tegata.matching import create_matcher
 from tegata.matching.eigenface.kernels import KERNELS
-from tegata.metrics import eer, fnmr_at_fmr
+from tegata.matching.eigenface.matcher import OPEN_SET
+from tegata.matching.eigenface.strangers import lowest_fmr, try_strangers
+from tegata.metrics import eer
 from tegata.scrambling import scramble
 
 COMPONENTS = (40, 60, 80, 100, 120)
 QUALITIES = (95, 85, 70)
 ENROLLED = {"yale-b": 50, "orl": 5}
 SEEDS = range(20)
+GALLERIES = (  # The set, the people enrolled, and the photos of each.
+    *(("yale-b", 19, photos) for photos in (50, 10, 1)),
+    ("yale-b", 5, 10),
+    *(("orl", 20, photos) for photos in (5, 1)),
+    ("orl", 8, 5),
+)
 KEY = Key("etc", bytes(range(32)))
 
 
@@ -60,7 +68,7 @@ def rows_of(samples):
 def scores_of(samples, enrolled=50, seed=0, **options):
     """Return the genuine and impostor scores of `evaluate --enroll`."""
     matcher = create_matcher("eigenface", **options)
-    return collect_scores(Enrolment(enrolled, seed).pair(matcher, samples), matcher.score_names)
+    return collect_scores(Enrolment(enrolled, seed).pair(matcher, samples), ["margin"])
 
 
 def features_of(samples, kernel):
@@ -150,26 +158,41 @@ def defaults(_):
     )
 
 
-def among_strangers(name, people, seed):
-    """Enrol some people. Return FNMR where 1% of strangers pass, and that threshold."""
+def gallery_rates(name, people, photos, fmr, seed):
+    """Enrol some people. Return how often the others pass and how often they do: verifying, identifying."""
     samples, matcher = samples_of(name), create_matcher("eigenface")
     known = np.random.default_rng(seed).permutation(sorted({each.label for each in samples}))[:people]
-    pairing = Enrolment(ENROLLED[name], seed).pair(matcher, [each for each in samples if each.label in known])
-    genuine, _ = collect_scores(pairing, matcher.score_names)
-    others = [each.template for each in samples if each.label not in known]
-    impostor = matcher.score(others, pairing.references, matcher.score_names)
-    return fnmr_at_fmr(genuine, impostor, 0.01), np.quantile(impostor, 0.99)
+    enrolled, probes = Enrolment(photos, seed).split([each for each in samples if each.label in known])
+    faces, labels = [each.template for each in enrolled], [each.label for each in enrolled]
+    model, strangers = matcher.references(faces, labels), try_strangers(matcher, faces, labels)
+    theirs, others = (
+        matcher.score([each.template for each in some], model, [OPEN_SET])[0]
+        for some in (probes, [each for each in samples if each.label not in known])
+    )
+    own = theirs[np.array([each.label for each in probes])[:, None] == model.labels]
+    verifying, identifying = (strangers.threshold(fmr, identifying=each) for each in (False, True))
+    return (
+        np.mean(others >= verifying),
+        np.mean(own >= verifying),
+        np.mean(others.max(axis=1) >= identifying),
+        np.mean((own >= identifying) & (own == theirs.max(axis=1))),
+    )
 
 
-def strangers(_):
+def gallery(_):
     def rows():
-        for name in ENROLLED:
-            for people in (2, 5, 19):
-                fnmr, threshold = np.mean([among_strangers(name, people, seed) for seed in range(5)], axis=0)
-                yield name, people, percent(fnmr), f"{threshold:.2f}"
+        for name, people, photos in GALLERIES:
+            fmr = max(0.01, lowest_fmr(people, identifying=True))
+            rates = np.array([gallery_rates(name, people, photos, fmr, seed) for seed in SEEDS])
+            cells = (
+                f"{each.mean():.2%} ({worst(each):.2%})"
+                for each, worst in zip(rates.T, (max, min) * 2, strict=True)
+            )
+            yield name, people, photos, fmr, *cells
 
-    title = "Where 1% of the attempts of people never enrolled succeed, 5 seeds"
-    print_table(title, ["set", "people enrolled", "FNMR", "threshold"], rows())
+    columns = (f"{job}: {who} pass" for job in ("verify", "identify") for who in ("strangers", "enrolled"))
+    title = f"Eigenface galleries against people never enrolled: mean (worst) of {len(SEEDS)} splits"
+    print_table(title, ["set", "people", "photos each", "--fmr", *columns], rows())
 
 
 def london(_):
@@ -222,9 +245,10 @@ def scale(_):
             tracemalloc.stop()
             query = np.mean([seconds(matcher.score, [face], references, ["margin"]) for face in faces[:100]])
             sizes = f"{peak / 1e6:.0f}", f"{len(references.to_bytes()) / 1e6:.1f}"
-            yield count, len(references.labels), f"{fit:.1f}", f"{query * 1e3:.2f}", *sizes
+            times = f"{fit:.1f}", f"{seconds(try_strangers, matcher, faces, labels):.1f}"
+            yield count, len(references.labels), *times, f"{query * 1e3:.2f}", *sizes
 
-    header = ["faces", "people", "fit, s", "query, ms", "fit's peak, MB", "model, MB"]
+    header = ["faces", "people", "fit, s", "calibration, s", "query, ms", "fit's peak, MB", "model, MB"]
     with on_cores(1), threadpool_limits(1):
         print_table("One core, shifted copies of orl as further people", header, rows())
 
@@ -238,4 +262,4 @@ def shifted_people(count):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, paper, jpeg, defaults, strangers, london, audit, speed, scale)
+    run_parts(__doc__, paper, jpeg, defaults, gallery, london, audit, speed, scale)

@@ -38,13 +38,13 @@ class _Learnt:
     @classmethod
     def from_bytes(cls, matcher: EigenfaceMatcher, stored: bytes) -> Self:
         stream = io.BytesIO(stored)
-        pairs, shares = int(np.load(stream)), np.load(stream)
+        (pairs, photos), shares = np.load(stream).tolist(), np.load(stream)
         model = FaceModel.from_bytes(stream.read())
-        return cls(matcher, model, Strangers(len(model.labels), pairs, shares))
+        return cls(matcher, model, Strangers(len(model.labels), pairs, photos, shares))
 
     def to_bytes(self) -> bytes:
         stream = io.BytesIO()
-        np.save(stream, self.strangers.pairs)
+        np.save(stream, [self.strangers.pairs, self.strangers.photos])
         np.save(stream, self.strangers.shares)
         return stream.getvalue() + self.model.to_bytes()
 

@@ -11,6 +11,14 @@ from tegata.matching.calibration import find_curve
 HIGHEST_FMR = 0.1
 
 
+def check_fmr(fmr: float) -> None:
+    """Refuse an FMR that no matcher offers."""
+    if not 0 < fmr <= HIGHEST_FMR:
+        raise TegataError(
+            f"An FMR of {fmr} is out of range. Give a fraction such as 1e-4, up to {HIGHEST_FMR}."
+        )
+
+
 def find_threshold(
     matcher: Matcher, score: str, modality: str, fmr: float, attempts: int = 1
 ) -> float | None:
@@ -20,10 +28,7 @@ def find_threshold(
         fmr: How often an impostor may be accepted.
         attempts: How many scores an impostor gets, of which the best counts. They share the FMR.
     """
-    if not 0 < fmr <= HIGHEST_FMR:
-        raise TegataError(
-            f"An FMR of {fmr} is out of range. Give a fraction such as 1e-4, up to {HIGHEST_FMR}."
-        )
+    check_fmr(fmr)
     curve, exponent = find_curve(modality, matcher.variant, score), math.log10(fmr) - math.log10(attempts)
     if curve is None or exponent < min(curve) - 1e-9:
         return None

@@ -17,6 +17,18 @@ class Settings:
     """The SVM's C, for features of at most unit length."""
     rivals: int = 1000
     """Photos of others that a person's SVM is trained against: the most alike, where the margin is set."""
+    familiarity: float = 1.0
+    """In the open-set score, the weight of the share of a face's length that lies in the subspace."""
+    folds: int = 5
+    """Fits that calibrate a gallery, each without that part of its people."""
+    tail_share: float = 0.1
+    """Strangers' scores fall off about exponentially within this highest share of them."""
+    tail_pairs: int = 50
+    """Pairs of people that the tail holds at most. A rate that more pairs reach is read off as it is."""
+    caution: float = 0.7
+    """`verify` aims at this part of the FMR. A fold's model, with fewer faces, finds strangers stranger."""
+    identify_reach: int = 7
+    """`identify` goes down to an FMR of one in this many times the people: as far as it was checked."""
 
 
 SETTINGS = Settings()
