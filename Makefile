@@ -4,13 +4,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint format
+.PHONY: demo test test-postgres lint format
 
 demo: $(VENV)/.installed
 	$(BIN)/tegata demo
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest
+
+# The same tests with a throwaway PostgreSQL on loopback, which Debian's pg_virtualenv starts and removes.
+test-postgres: $(VENV)/.installed-dev
+	TEGATA_TEST_POSTGRES=postgresql:// pg_virtualenv -t -o log_min_messages=panic $(BIN)/pytest
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

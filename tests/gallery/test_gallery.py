@@ -1,0 +1,175 @@
+"""Enrolling, deciding and removing, on both databases."""
+
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import sqlalchemy as sql
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import tegata
+from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError, UnknownPersonError
+from tegata.gallery import Enrolment, Member
+from tegata.gallery.gallery import MAX_SAMPLES
+from tegata.gallery.store import Transaction
+from tegata.images import write_image
+from tegata.matching import create_matcher
+from tegata.matching.thresholds import require_threshold
+
+
+def test_decisions_are_those_of_compare_with_the_fmr_shared_among_samples(staff, palm):
+    def threshold(samples):
+        return require_threshold(create_matcher(), "agreement", "palm", 1e-3 / samples)
+
+    best = max(tegata.compare(palm(1, shot), palm(1, 2), cropped=True).score for shot in (0, 1))
+    assert staff.verify("alice", palm(1, 2), fmr=1e-3) == tegata.Decision(True, best, threshold(2), 1e-3)
+    assert not staff.verify("bob", palm(1, 2))
+    found = staff.identify(palm(1, 2), fmr=1e-3)
+    assert (found.person, found.score, found.threshold) == ("alice", best, threshold(3))
+    stranger = staff.identify(palm(3, 0))
+    assert not stranger
+    assert stranger.person is None
+
+
+@pytest.mark.parametrize("matcher", ["poc", "sift"])
+def test_a_gallery_works_from_its_first_person_to_after_its_last(location, palm, matcher):
+    with tegata.Gallery(location, cropped=True, matcher=matcher) as gallery:
+        gallery.enroll("alice", palm(1, 0))
+        assert gallery.identify(palm(1, 1)).person == "alice"
+        assert gallery.remove("alice") == Member("alice", 1)
+        assert gallery.identify(palm(1, 1)).person is None
+        assert gallery.people() == []
+
+
+def test_enrolment_is_safe_to_repeat_and_all_or_nothing(staff, palm):
+    assert staff.enroll("alice", [palm(1, 1), palm(1, 2), palm(1, 2)]) == Enrolment("alice", 3, 1)
+    assert staff.enroll("alice", palm(1, 2)).added == 0
+    with pytest.raises(PhotoError):
+        staff.enroll("carol", [palm(3, 0), b"no image"])
+    assert staff.people() == [Member("alice", 3), Member("bob", 1)]
+
+
+def test_someone_elses_palm_needs_force_and_then_identifies_both(staff, palm):
+    with pytest.raises(DuplicateError, match="'alice'"):
+        staff.enroll("carol", [palm(3, 0), palm(1, 2)])
+    assert len(staff.people()) == 2
+    staff.enroll("carol", palm(1, 2), force=True)
+    found = staff.identify(palm(1, 2))
+    assert (found.person, found.others) == ("carol", ("alice",))
+
+
+def test_of_racing_enrolments_of_one_palm_one_wins(location, palm):
+    def enroll(shot):
+        with tegata.Gallery(location, cropped=True) as gallery:
+            try:
+                return gallery.enroll(f"name {shot}", palm(1, shot)).added
+            except DuplicateError:
+                return 0
+
+    with ThreadPoolExecutor(6) as threads:
+        assert sum(threads.map(enroll, range(6))) == 1
+
+
+def test_threads_share_a_gallery_while_it_changes(staff, palm):
+    def work(number):
+        staff.enroll(f"guest {number}", palm(number, 0))
+        found = staff.identify(palm(number, 1)).person, staff.identify(palm(1, 2)).person
+        staff.remove(f"guest {number}")
+        return found
+
+    with ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(work, range(3, 9))) == [(f"guest {n}", "alice") for n in range(3, 9)]
+
+
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(name=st.text(min_size=1).map("é\0'".__add__))
+def test_names_are_any_text_compared_in_nfc(staff, palm, name):
+    staff.enroll(unicodedata.normalize("NFD", name), palm(3, 0))
+    assert Member(unicodedata.normalize("NFC", name), 1) in staff.people()
+    assert staff.verify(name, palm(3, 1))
+    staff.remove(unicodedata.normalize("NFC", name))
+
+
+def test_limits(staff, palm):
+    for name in ("", "x" * 1001, "\udcff"):
+        with pytest.raises(TegataError, match="The name"):
+            staff.enroll(name, palm(3, 0))
+    for photos in ([], [b""] * (MAX_SAMPLES + 1)):
+        with pytest.raises(TegataError, match="'carol'"):
+            staff.enroll("carol", photos)
+
+
+def test_removal_holds_for_others_at_their_next_call(staff, location, palm):
+    assert staff.identify(palm(1, 2))
+    with tegata.Gallery(location) as other:
+        other.remove("alice")
+    assert not staff.identify(palm(1, 2))
+    with pytest.raises(UnknownPersonError):
+        staff.verify("alice", palm(1, 2))
+    with pytest.raises(UnknownPersonError):
+        staff.remove("alice")
+
+
+def test_one_bad_person_of_a_folder_does_not_stop_the_rest(location, palm, tmp_path):
+    for name, person in (("a", 1), ("b", 2), ("c", 1), ("d", 4), ("", 5)):
+        write_image(tmp_path / "in" / name / "0.png", palm(person, 0))
+    (tmp_path / "in" / "b" / "1.png").touch()
+    with tegata.Gallery(location, cropped=True) as gallery:
+        result = gallery.enroll_folder(tmp_path / "in")
+        assert [each.person for each in result.failed] == [None, "b", "c"]
+        assert gallery.people() == [Member("a", 1), Member("d", 1)]
+
+
+@pytest.mark.parametrize(
+    "wish", [{"modality": "face"}, {"cropped": False}, {"matcher": "sift"}, {"kernel": "rbf"}], ids=str
+)
+def test_to_contradict_the_settings_is_an_error(staff, location, wish):
+    with pytest.raises(GalleryError, match=f"Leave out --{min(wish)}"):
+        tegata.Gallery(location, **wish)
+
+
+def test_a_refused_first_enrolment_makes_neither_gallery_nor_key(location, home):
+    with tegata.Gallery(location) as gallery:
+        with pytest.raises(PhotoError):
+            gallery.enroll("alice", np.zeros((100, 100), np.uint8))
+        with pytest.raises(GalleryError, match="no gallery"):
+            gallery.people()
+    assert not list(home.rglob("*.key"))
+
+
+def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, location, palm, monkeypatch):
+    kind = type(create_matcher())
+    template = kind.template
+    monkeypatch.setattr(kind, "template", lambda self, region: template(self, region.T.copy()))
+    assert not staff.verify("alice", palm(1, 2))
+    monkeypatch.setattr(kind, "version", kind.version + 1)
+    decision = staff.verify("alice", palm(1, 2))
+    assert decision
+    assert staff.identify(palm(1, 2)).score == decision.score
+    with staff.vault.reading() as contents:
+        assert not contents.is_stale
+
+
+def test_opening_and_verifying_read_only_that_persons_rows(staff, location, palm, monkeypatch):
+    asked, get = [], Transaction.get
+    monkeypatch.setattr(Transaction, "get", lambda self, ids: get(self, [asked.append(i) or i for i in ids]))
+    with tegata.Gallery(location) as gallery:
+        gallery.verify("bob", palm(2, 1))
+    assert len(asked) == 2  # His shelf and his template.
+
+
+def test_lost_connections_are_replaced(new_database, palm):
+    url = new_database()
+    with tegata.Gallery(url, cropped=True) as gallery, tegata.Gallery(url) as other:
+        gallery.enroll("alice", palm(1, 0))
+        with other.vault.reading() as contents:
+            ended = contents.transaction.connection.scalars(
+                sql.text(
+                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                    "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                )
+            ).all()
+        assert any(ended)
+        assert gallery.verify("alice", palm(1, 1))
