@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 SCORE_HELP = (
-    "agreement (poc only), fused, count, count-sum or concentration; margin for eigenface. "
+    "agreement (poc only), fused, count, count-sum or concentration; margin or open-set for eigenface. "
     "The default is the most accurate."
 )
 
