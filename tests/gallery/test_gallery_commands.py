@@ -85,6 +85,7 @@ def test_a_file_that_is_no_gallery_is_left_alone(call, tmp_path):
         "postgresql:///staff?host={}&password=hunter2",
         "postgresql://me:x@hunter2@/staff?host={}",
         "postgresql:/me:hunter2@host/staff",
+        "dbname=staff password=hunter2",
         "mysql://me:hunter2@host/staff",
     ],
 )

@@ -151,6 +151,7 @@ def test_no_deleted_row_can_be_opened_from_the_file_while_others_have_it_open(tm
             before = nonces()
             for name in rng.sample(names, 60):
                 gallery.remove(name)
+            assert other.execute("PRAGMA freelist_count").fetchone() == (0,)
             gone = before - nonces()
             stored = b"".join(file.read_bytes() for file in tmp_path.glob("staff.db*"))
     assert len(gone) >= 180

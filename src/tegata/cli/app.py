@@ -20,9 +20,8 @@ app = typer.Typer(
 )
 for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluate):
     app.command()(command)
-for command in (gallery.enroll, gallery.verify, gallery.identify, gallery.remove, gallery.rekey):
-    app.command()(command)
-app.command("list")(gallery.list_people)
+for name, gallery_command in gallery.COMMANDS.items():
+    app.command(name)(gallery_command)
 app.add_typer(etc.app, name="etc")
 
 

@@ -1,5 +1,6 @@
 """The commands that work on a gallery."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -168,6 +169,16 @@ def rekey(
         gallery.rekey(new_key_file)
     _report({"key": str(new_key_file)}, f"The gallery is now sealed under {new_key_file}", as_json)
     note("Back up the new key. The old one opens only the backups made before now.")
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "enroll": enroll,
+    "verify": verify,
+    "identify": identify,
+    "list": list_people,
+    "remove": remove,
+    "rekey": rekey,
+}
 
 
 def _report(result: object, line: str, as_json: bool) -> None:

@@ -1,8 +1,8 @@
 """What a gallery holds, as a tree of sealed rows: the head names the shelves, and a shelf its people's rows.
 
 A row's id is random, and new whenever a shelf or a note changes. So a row that the host alters, moves,
-deletes or brings back either fails to open or is never asked for, and checking that takes only the rows in use.
-docs/formats.md gives the layout.
+deletes or brings back either fails to open or is never asked for, and checking that takes only the rows
+in use. docs/formats.md gives the layout.
 """
 
 import json

@@ -28,7 +28,7 @@ class Identification:
     @classmethod
     def from_scores(cls, people: Sequence[str], scores: Floats, threshold: float) -> Self:
         """Rank those who reach the threshold, given one score or more and whose each is."""
-        ranked = sorted((-scores[at], people[at]) for at in np.flatnonzero(scores >= threshold))
+        ranked = sorted((-scores[at], people[at]) for at in np.flatnonzero(scores >= threshold).tolist())
         names = tuple(dict.fromkeys(person for _, person in ranked))
         return cls(names[0] if names else None, float(scores.max()), threshold, names[1:])
 

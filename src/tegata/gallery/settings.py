@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any, Self
 
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
-from tegata.errors import GalleryError, TegataError
+from tegata.errors import GalleryError
 from tegata.matching import MatcherOptions, create_matcher
 from tegata.matching.base import Matcher
 from tegata.matching.intake import ETC_MATCHER, Intake, Source, choose_matcher
-from tegata.matching.thresholds import find_threshold
+from tegata.matching.thresholds import require_threshold
 from tegata.regions.extraction import find_modality
 from tegata.scrambling.header import Scrambling
 
@@ -33,7 +33,8 @@ class Settings:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
-        return cls(**saved | {"scrambling": saved["scrambling"] and Scrambling(**saved["scrambling"])})
+        scrambling: Any = saved["scrambling"] and Scrambling(**saved["scrambling"])
+        return cls(**saved | {"scrambling": scrambling})
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -84,13 +85,8 @@ class Wishes:
         modality = self.modality or ("face" if scrambling else DEFAULT_MODALITY)
         find_modality(modality)
         matcher = choose_matcher(self.matcher, first, **self.options)
-        if not _can_decide(matcher, modality):
-            if self.matcher:
-                raise TegataError(
-                    f"The matcher {matcher.variant} has no calibration for a {modality}, "
-                    "so its gallery could not decide. Leave out --matcher."
-                )
-            matcher = choose_matcher(ETC_MATCHER, first, **self.options)  # It calibrates itself.
+        if not matcher.learns:  # Refuse to make a gallery that could never decide.
+            require_threshold(matcher, matcher.score_names[0], modality, DEFAULT_FMR)
         assert is_dataclass(matcher)
         options = {option.name: getattr(matcher, option.name) for option in fields(matcher)}
         return Settings(modality, bool(self.cropped), matcher.name, options, scrambling)
@@ -111,9 +107,3 @@ class Wishes:
                     f"{gallery_name}: this gallery was made {made}, and remembers that. "
                     f"Leave out --{option}, or use another gallery."
                 )
-
-
-def _can_decide(matcher: Matcher, modality: str) -> bool:
-    return (
-        matcher.learns or find_threshold(matcher, matcher.score_names[0], modality, DEFAULT_FMR) is not None
-    )

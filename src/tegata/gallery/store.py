@@ -4,7 +4,7 @@ import os
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -142,7 +142,8 @@ class SqliteStore(Store):
     """One file, with a rollback journal.
 
     Unlike a write-ahead log, the journal is gone with each commit, whoever else has the file open. So a
-    removed row lingers nowhere, and reading needs no room on the disk.
+    removed row lingers nowhere, and reading needs no room on the disk. The file keeps no free pages either,
+    since a killed transaction would leave its rows in them.
     """
 
     def __init__(self, path: PathLike) -> None:
@@ -157,7 +158,9 @@ class SqliteStore(Store):
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             # SQLite must do the opening: closing a descriptor of ours would drop this process's locks.
-            self._connect("rwc").close()
+            with closing(self._connect("rwc")) as connection:
+                if not self._path.stat().st_size:
+                    connection.execute("PRAGMA auto_vacuum = FULL")
         except OSError as error:
             raise GalleryError(
                 f"{self.name}: cannot be made ({error.strerror}). Choose another place for the gallery."
@@ -168,7 +171,7 @@ class SqliteStore(Store):
     def holds_gallery(self, transaction: Transaction) -> bool:
         if super().holds_gallery(transaction):
             return True
-        if transaction.tables() or self._path.stat().st_size:
+        if transaction.tables() or self._path.stat().st_size == 1:  # SQLite takes one byte for none.
             raise self._foreign()
         return False
 
@@ -242,7 +245,7 @@ def open_store(location: PathLike) -> Store:
     if text.startswith("sqlite:///"):
         return SqliteStore(text.removeprefix("sqlite:///"))
     # A URL that was mistyped or went through `Path` must not become the name of a file, password and all.
-    if "://" in text or text.startswith(("postgres:", "postgresql:")):
+    if "://" in text or "password=" in text or text.startswith(("postgres:", "postgresql:")):
         return PostgresStore(text)
     return SqliteStore(text)
 
