@@ -38,12 +38,14 @@ def run_yardstick(script: Path, *arguments: object) -> dict[str, float]:
     return json.loads(subprocess.check_output([sys.executable, script, *map(str, arguments)]))
 
 
-def run_parts(description: str, *parts) -> None:
+def run_parts(description: str, *parts, **defaults) -> None:
     """Be a script that runs the parts named on its command line, or all. Each is given the options."""
     named = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(named), help=f"some of: {', '.join(named)}")
     parser.add_argument("--yardstick", type=Path, default=TEXTBOOK, help="a script to use for textbook.py")
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default, help="default: %(default)s")
     options = parser.parse_args()
     for name in options.parts:
         named[name](options)
