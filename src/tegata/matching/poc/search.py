@@ -87,7 +87,9 @@ def refine_points(search: Search, layout: Layout) -> tuple[Floats, Integers]:
                 corners[point, axis] = layout.fine_corners[point, axis] + 2 * int(guesses[1 + axis, point])
         spectra = describe(texture, corners, layout.fine_basis)
         peaks = find_peaks(cross_spectra(references[reference], spectra), layout.lags)
-        for point in np.flatnonzero(peaks[0] > _BLANK_PEAK):
+        for point in range(len(corners)):
+            if peaks[0, point] <= _BLANK_PEAK:
+                continue
             column = sizes[reference]
             points[reference, X, column] = layout.centres[point, 0] * SIDE - 0.5
             points[reference, Y, column] = layout.centres[point, 1] * SIDE - 0.5

@@ -182,11 +182,9 @@ def describe_surfaces(cross: NDArray[np.int16], bearings: Floats) -> tuple[Float
         total = along = across = np.float32(0)
         for k in range(cross.shape[1]):
             power = np.float32(cross[block, k]) * np.float32(cross[block, k])
-            total, along, across = (
-                total + power,
-                along + power * bearings[0, k],
-                across + power * bearings[1, k],
-            )
+            total += power
+            along += power * bearings[0, k]
+            across += power * bearings[1, k]
         deviations[block] = np.sqrt(total / 2) * (2**_CROSS_SHIFT / UNIT**2)
-        roundness[block] = max(1 - (along * along + across * across) / max(total * total, 1), 0)
+        roundness[block] = np.maximum(1 - (along * along + across * across) / np.maximum(total * total, 1), 0)
     return deviations, roundness
