@@ -112,3 +112,13 @@ def test_rekey_never_replaces_a_file(staff, location, home):
     with pytest.raises(TegataError, match="exists already"):
         staff.rekey(key)
     assert names(location, key) == ["alice", "bob"]
+
+
+def test_the_new_key_may_be_moved_to_the_file_that_the_environment_names(tmp_path, palm, monkeypatch, caplog):
+    monkeypatch.setenv("TEGATA_KEY_FILE", str(tmp_path / "staff.key"))
+    make(palm, tmp_path / "staff.db")
+    with tegata.Gallery(tmp_path / "staff.db") as gallery:
+        gallery.rekey(tmp_path / "new.key")
+    (tmp_path / "new.key").replace(tmp_path / "staff.key")
+    assert names(tmp_path / "staff.db") == ["alice"]
+    assert "replaced" not in caplog.text

@@ -44,14 +44,14 @@ class Keyring:
                     f"Name the key file with --key or {KEY_VARIABLE}."
                 )
             return self._read(filed, key_id)
-        if (
-            self._from_environment
-            and filed
-            and _text_of(self._default(gallery_id, key_id, ".replaces")) == str(self._named)
-        ):
-            _log.warning("%s names a replaced key. Using %s instead.", KEY_VARIABLE, filed)
-            return self._read(filed, key_id)
-        return self._read(self._named, key_id, f"Its key is in {filed}." if filed else "")
+        try:  # The named file comes first: its owner may have moved the new key there.
+            return self._read(self._named, key_id, f"Its key is in {filed}." if filed else "")
+        except GalleryError:
+            replaced = _text_of(self._default(gallery_id, key_id, ".replaces"))
+            if not (filed and self._from_environment and replaced == str(self._named)):
+                raise
+        _log.warning("%s names a replaced key. Using %s instead.", KEY_VARIABLE, filed)
+        return self._read(filed, key_id)
 
     def provide(self, gallery_id: str) -> Key:
         """Return the key for a new gallery: the named one if that exists, or a new one, safe on disk."""
