@@ -13,7 +13,7 @@ import tegata
 from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery import Enrolment, Member
 from tegata.gallery.gallery import MAX_SAMPLES
-from tegata.gallery.store import Transaction
+from tegata.gallery.store import ROWS, Transaction
 from tegata.images import write_image
 from tegata.matching import create_matcher
 from tegata.matching.thresholds import require_threshold
@@ -150,6 +150,36 @@ def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, locati
     assert staff.identify(palm(1, 2)).score == decision.score
     with staff.vault.reading() as contents:
         assert not contents.is_stale
+
+
+def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(staff, palm, monkeypatch, tmp_path, caplog):
+    kind = type(create_matcher())
+    template, unfit = kind.template, [staff.examine(palm(person, 0)).template for person in (1, 2, 3)]
+    staff.enroll("carol", palm(3, 0))
+
+    def stricter(self, region):
+        if any(template(self, region).tobytes() == each.tobytes() for each in unfit):
+            raise PhotoError("Too dull.")
+        return template(self, region)
+
+    monkeypatch.setattr(kind, "template", stricter)
+    monkeypatch.setattr(kind, "version", kind.version + 1)
+    for _ in ("before the rebuild", "after it"):
+        assert staff.verify("alice", palm(1, 2))
+        with pytest.raises(TegataError, match="no sample of 'bob' suits"):
+            staff.verify("bob", palm(2, 1))
+        assert [staff.identify(palm(person, 2)).person for person in (1, 2)] == ["alice", None]
+    assert "'bob' does not suit" in caplog.text
+    staff.rekey(tmp_path / "new.key")
+    assert staff.remove("carol") == Member("carol", 1)
+    assert staff.people() == [Member("alice", 2), Member("bob", 1)]
+
+    monkeypatch.setattr(kind, "template", template)
+    monkeypatch.setattr(kind, "version", kind.version + 1)
+    assert [staff.identify(palm(person, 2)).person for person in (2, 3)] == ["bob", None]
+    with staff.vault.reading() as contents:
+        rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
+        assert rows == 2 * (3 + sum(map(bool, contents.state.shelves)))
 
 
 def test_opening_and_verifying_read_only_that_persons_rows(staff, location, palm, monkeypatch):

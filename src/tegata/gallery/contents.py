@@ -6,16 +6,18 @@ in use. docs/formats.md gives the layout.
 """
 
 import json
+import logging
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.errors import GalleryError, PhotoError, UnknownPersonError
+from tegata.errors import GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery.records import NewSample, sketch_of, template_of
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.settings import Settings
@@ -28,8 +30,11 @@ SHELVES = 1024
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
 
+_ASIDE = "aside"  # the note that lists the samples on no shelf
 _HEAD_PLACE = b"head/%d" % FORMAT
 _SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"
+
+_log = logging.getLogger(__name__)
 
 
 class Sample(NamedTuple):
@@ -102,7 +107,7 @@ class Contents:
         """Return the samples on one shelf. Each person's are all on one."""
         if not (id := self.state.shelves[number]):
             return []
-        return [Sample(*each) for each in json.loads(self._read_one(_Place.of(_SHELF, id)))]
+        return _parse_samples(self._read_one(_Place.of(_SHELF, id)))
 
     def sketches(self, number: int) -> bytes:
         """Return the sketches of one shelf's samples, joined in their order."""
@@ -110,11 +115,17 @@ class Contents:
         return self._read_one(_Place.of(_SKETCHES, id)) if id else b""
 
     def all_samples(self) -> list[Sample]:
+        """Return the samples on all shelves."""
         return [sample for number in range(SHELVES) for sample in self.shelf(number)]
 
+    def set_aside(self) -> list[Sample]:
+        """Return the samples that the last rebuild's matcher refused. They have a record and no template."""
+        return _parse_samples(self.note(_ASIDE) or b"[]")
+
     def samples_of(self, person: str) -> list[Sample]:
-        """Return a person's samples in the order of their enrolment, or none."""
-        return [sample for sample in self.shelf(self._shelf_of(person)) if sample.person == person]
+        """Return a person's samples, also those set aside, or none."""
+        near = self.shelf(self._shelf_of(person)) + self.set_aside()
+        return [sample for sample in near if sample.person == person]
 
     def require_samples(self, person: str) -> list[Sample]:
         if samples := self.samples_of(person):
@@ -123,10 +134,22 @@ class Contents:
             f"{self.transaction.name}: nobody called '{person}' is enrolled. Check the name with tegata list."
         )
 
+    def require_usable(self, person: str) -> list[Sample]:
+        """Return those of a person's samples that today's matcher takes, one at least."""
+        samples = self.require_samples(person)
+        taken = self._derive(samples).keys() if self.is_stale else set(samples).difference(self.set_aside())
+        if not taken:
+            raise TegataError(
+                f"{self.transaction.name}: no sample of '{person}' suits this version of Tegata. "
+                "Enrol new photos under that name."
+            )
+        return [sample for sample in samples if sample in taken]
+
     def templates(self, samples: Sequence[Sample]) -> NDArray[Any]:
-        """Return the samples' templates along the first axis of a read-only array."""
+        """Return usable samples' templates along the first axis of a read-only array."""
         if self.is_stale:
-            parts = [template.tobytes() for template in self._derive(samples)]
+            derived = self._derive(samples)
+            parts = [derived[sample].tobytes() for sample in samples]
         else:
             parts = list(self._read([self._template_place(sample) for sample in samples]))
         return np.frombuffer(b"".join(parts), self.settings.matcher.template_type)
@@ -182,24 +205,40 @@ class Contents:
             sample: sketch for sample, sketch in self._sketched(number).items() if sample.person != person
         }
         self._set_shelf(number, kept)
+        self._put_aside([sample for sample in self.set_aside() if sample.person != person])
         self._changed(-len(samples))
         return len(samples)
 
     def rebuild(self) -> None:
-        """Derive all templates and sketches afresh from the records."""
+        """Derive all templates and sketches afresh from the records.
+
+        A sample that the matcher refuses is set aside, so that it holds up nobody else, and is tried again
+        at the next rebuild.
+        """
         self.state.derivation = self.settings.derivation
+        waiting: dict[int, list[Sample]] = defaultdict(list)
+        for sample in self.set_aside():
+            waiting[self._shelf_of(sample.person)].append(sample)
+        refused = []
         for number in range(SHELVES):
-            templates = dict(zip(samples := self.shelf(number), self._derive(samples), strict=True))
-            self._overwrite({self._template_place(each): templates[each].tobytes() for each in samples})
+            templates = self._derive(samples := self.shelf(number) + waiting[number])
+            refused += [each for each in samples if each not in templates]
+            self.transaction.delete(self._template_place(each).row for each in samples)
+            self._write({self._template_place(each): templates[each].tobytes() for each in templates})
             self._set_shelf(
-                number, {each: sketch_of(self.settings.matcher, templates[each]) for each in samples}
+                number, {each: sketch_of(self.settings.matcher, templates[each]) for each in templates}
             )
+        self._put_aside(refused)
         self._changed(0)
+        for person in sorted({sample.person for sample in refused}):
+            _log.warning("A sample of '%s' does not suit this version of Tegata. Enrol a new photo.", person)
 
     def reseal(self, sealer: Sealer) -> None:
         """Seal everything under another key, which also moves people to other shelves."""
         old = Contents(self.transaction, self.sealer, replace(self.state, notes=dict(self.state.notes)))
         self.sealer = sealer
+        places = [self._record_place(sample) for sample in old.set_aside()]
+        self._overwrite(dict(zip(places, old._read(places), strict=True)))
         for name in old.state.notes:
             self.set_note(name, old.note(name))
         everyone: dict[Sample, bytes] = {}
@@ -210,16 +249,17 @@ class Contents:
             self._set_shelf(number, {})
         self._shelve(everyone)
 
-    def _derive(self, samples: Sequence[Sample]) -> Iterator[Any]:
+    def _derive(self, samples: Sequence[Sample]) -> dict[Sample, Any]:
+        """Return the template of each sample that the matcher takes."""
+        templates = {}
         records = self._read([self._record_place(sample) for sample in samples])
         for sample, record in zip(samples, records, strict=True):
-            try:
-                yield template_of(record, self.settings)
-            except PhotoError as error:
-                raise GalleryError(
-                    f"{self.transaction.name}: a sample of '{sample.person}' does not suit this version of "
-                    f"Tegata ({error.reason}) Remove that person and enrol them again."
-                ) from error
+            with suppress(PhotoError):
+                templates[sample] = template_of(record, self.settings)
+        return templates
+
+    def _put_aside(self, samples: Sequence[Sample]) -> None:
+        self.set_note(_ASIDE, json.dumps(samples).encode() if samples else None)
 
     def _changed(self, samples: int) -> None:
         self.state.samples += samples
@@ -269,6 +309,10 @@ class Contents:
     def _overwrite(self, values: Mapping[_Place, bytes]) -> None:
         self.transaction.delete(place.row for place in values)
         self._write(values)
+
+
+def _parse_samples(listing: bytes) -> list[Sample]:
+    return [Sample(*each) for each in json.loads(listing)]
 
 
 def _new_id() -> str:

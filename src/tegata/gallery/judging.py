@@ -47,7 +47,7 @@ class CalibratedJudge:
 
     def verify(self, person: str, probe: Any, fmr: float) -> Decision:
         with self._vault.reading() as contents:
-            samples = contents.require_samples(person)
+            samples = contents.require_usable(person)
             threshold = _threshold(contents.settings, fmr, len(samples))
             return Decision.from_score(score_samples(contents, probe, samples).max(), threshold, fmr)
 

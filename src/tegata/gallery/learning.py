@@ -104,7 +104,7 @@ class LearningJudge:
                     stored = contents.note(MODEL)
                     self._learnt = {stamp: _Learnt.from_bytes(matcher, stored)} if stored else {}
                 if claimed is not None:
-                    contents.require_samples(claimed)
+                    contents.require_usable(claimed)
                 if self._learnt:
                     return self._learnt[stamp]
                 # Shelves are in an order that depends on the key, which must not show in a score.
