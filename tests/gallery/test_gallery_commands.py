@@ -67,6 +67,22 @@ def test_enroll_wants_a_person_or_a_folder(call, arguments):
     assert "Give either" in call("enroll", *arguments.split())[2]
 
 
+def test_what_a_glob_brings_along_is_passed_over_but_no_other_file(call):
+    strays = ["Thumbs.db", "alice.jpg.etc.json"]
+    assert call("enroll", "alice", "in/alice/0.jpg", *strays)[0] == 0
+    status, out, _ = call("identify", *strays, "alice.jpg", "--json")
+    assert (status, [each["photo"] for each in json.loads(out)]) == (0, ["alice.jpg"])
+    assert [call("identify", *paths)[0] for paths in (strays, ["alice.jpg", "notes.txt"])] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"), [("alice.jpg eve.jpg", "not a name"), ("alice in", "--from")]
+)
+def test_a_forgotten_name_or_a_folder_for_a_photo_enrols_nobody(call, home, arguments, cause):
+    status, _, error = call("enroll", *arguments.split())
+    assert (status, cause in error, home.exists()) == (2, True, False)
+
+
 def test_a_file_that_is_no_gallery_is_left_alone(call, tmp_path):
     with closing(sqlite3.connect(tmp_path / "other.db")) as other:
         other.execute("CREATE TABLE accounts (name)")

@@ -1,6 +1,7 @@
 """The commands that work on a gallery."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,6 +17,8 @@ from tegata.parallel import map_on_cores
 
 if TYPE_CHECKING:
     from tegata.gallery import Enrolment, FolderEnrolment, Identification, Probe
+
+_STRAYS = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", ".ds_store"})
 
 Location = Annotated[
     str | None,
@@ -42,7 +45,7 @@ Person = Annotated[str, Argument(metavar="PERSON", help="The name, as enrolled."
 
 def enroll(
     person: Annotated[str | None, Argument(metavar="PERSON", help="Any name, new or known.")] = None,
-    photos: Annotated[list[Path] | None, Argument(metavar="PHOTO...", help="Of either hand.")] = None,
+    photos: Annotated[list[str] | None, Argument(metavar="PHOTO...", help="Of either hand.")] = None,
     folder: Annotated[
         Path | None, Option("--from", metavar="FOLDER", help="Enrol each subfolder as one person instead.")
     ] = None,
@@ -66,6 +69,8 @@ def enroll(
     """
     if (folder is None and (not photos or identity)) or (folder is not None and person is not None):
         raise TegataError("Give either PERSON and one or more photos, or --from FOLDER with any --identity.")
+    if person and photos:
+        _check_arguments(person, photos)
     with tegata.Gallery(
         location,
         key,
@@ -77,7 +82,7 @@ def enroll(
         lighting=lighting,
     ) as gallery:
         if folder is None:
-            enrolment = gallery.enroll(person or "", photos or [], force=force)
+            enrolment = gallery.enroll(person or "", _without_strays(photos or []), force=force)
             _report(enrolment, _describe_enrolment(enrolment), as_json)
             return
         with progress_bars() as progress:
@@ -119,6 +124,7 @@ def identify(
     Exit status, the highest over the photos: 0 someone, 1 nobody, 2 error.
     """
     answers: list[dict[str, Any]] = []
+    photos = _without_strays(photos)
     with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
         probes = map_on_cores(lambda photo: _examine(gallery, photo), photos)
         for photo, probe in zip(photos, probes, strict=True):
@@ -179,6 +185,26 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "remove": remove,
     "rekey": rekey,
 }
+
+
+def _check_arguments(person: str, photos: Sequence[str]) -> None:
+    """Catch a forgotten name, which would enrol someone under a photo's path, and a folder for a photo."""
+    from tegata.images import SUFFIXES
+
+    if Path(person).suffix.lower() in SUFFIXES and os.path.isfile(person) and person not in photos:  # noqa: PTH113
+        raise TegataError(f"{person}: this is a photo, not a name. Give the person's name before the photos.")
+    for folder in filter(os.path.isdir, photos):
+        raise TegataError(f"{folder}: a folder. Name its photos, or use --from for a folder of people.")
+
+
+def _without_strays(paths: Sequence[str]) -> list[str]:
+    """Drop the files that `folder/*` brings along and nobody takes for photos, unless there is no other."""
+    from tegata.scrambling.recognition import HEADER_SUFFIX
+
+    def is_stray(name: str) -> bool:
+        return name in _STRAYS or name.endswith(HEADER_SUFFIX)
+
+    return [path for path in paths if not is_stray(Path(path).name.lower())] or list(paths)
 
 
 def _report(result: object, line: str, as_json: bool) -> None:
