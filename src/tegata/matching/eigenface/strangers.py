@@ -87,7 +87,7 @@ def _left_out_scores(
     weights = 1 / np.bincount(people)[people]
     folds = people % SETTINGS.folds
     for fold in np.unique(folds):
-        kept, left_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        kept, left_out = np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()
         model = matcher.references([faces[i] for i in kept], [labels[i] for i in kept])
         for start in range(0, len(left_out), _PHOTOS_AT_ONCE):
             some = left_out[start : start + _PHOTOS_AT_ONCE]
