@@ -1,5 +1,6 @@
 """Enrolling, deciding and removing, on both databases."""
 
+import io
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -150,6 +151,19 @@ def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, locati
     assert staff.identify(palm(1, 2)).score == decision.score
     with staff.vault.reading() as contents:
         assert not contents.is_stale
+
+
+def test_a_rebuild_outlasts_the_refused_question_that_began_it(staff, palm, monkeypatch):
+    monkeypatch.setattr(type(create_matcher()), "version", create_matcher().version + 1)
+    with pytest.raises(TegataError, match="calibrated down to"):
+        staff.identify(palm(1, 2), fmr=1e-30)
+    with staff.vault.reading() as contents:
+        assert not contents.is_stale
+
+
+def test_an_open_file_is_not_taken_for_a_list_of_photos(staff):
+    with pytest.raises(PhotoError, match="BytesIO is no photo"):
+        staff.enroll("carol", io.BytesIO(b"P5\n"))
 
 
 def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(staff, palm, monkeypatch, tmp_path, caplog):

@@ -1,5 +1,6 @@
 """The gallery as its users see it."""
 
+import io
 import os
 import unicodedata
 from collections import Counter, defaultdict
@@ -34,6 +35,8 @@ GALLERY_VARIABLE = "TEGATA_GALLERY"
 MAX_NAME_LENGTH = 1000
 MAX_SAMPLES = 1000
 """For one person."""
+
+_SINGLE = str | bytes | bytearray | memoryview | io.IOBase | np.ndarray  # iterable, but not over photos
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +122,7 @@ class Gallery:
             PhotoError: One of the photos cannot be used.
             DuplicateError: One of them matches someone else.
         """
-        several = isinstance(photos, Iterable) and not isinstance(photos, str | bytes | np.ndarray)
+        several = isinstance(photos, Iterable) and not isinstance(photos, _SINGLE)
         listed: Any = photos if several else [photos]
         return self._enroll(person, list(islice(listed, MAX_SAMPLES + 1)), force)
 

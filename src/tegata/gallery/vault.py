@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tegata.errors import GalleryError
+from tegata.errors import GalleryError, StoreError
 from tegata.files import PathLike
 from tegata.gallery.contents import FORMAT, Contents, State
 from tegata.gallery.keyring import PURPOSE, Keyring, refuse_existing
@@ -54,13 +54,13 @@ class Vault:
             current: First rebuild the stored templates and sketches if they are stale.
         """
         self._require_gallery()
-        with self._store.transaction(write=False) as transaction:
-            contents = self._open(transaction)
-            if not (current and contents.is_stale):
-                yield contents
-                return
-        with self.writing(current=True) as contents:
-            yield contents
+        while True:
+            with self._store.transaction(write=False) as transaction:
+                contents = self._open(transaction)
+                if not (current and contents.is_stale):
+                    yield contents
+                    return
+            self._rebuild()
 
     @contextmanager
     def writing(self, *, current: bool = False) -> Iterator[Contents]:
@@ -84,6 +84,14 @@ class Vault:
 
     def close(self) -> None:
         self._store.close()
+
+    def _rebuild(self) -> None:
+        """Commit it apart, so that the work is not undone with a question that is then refused."""
+        try:
+            with self.writing(current=True):
+                pass
+        except StoreError as error:
+            raise StoreError(f"{error} This version of Tegata has to rebuild the templates once.") from None
 
     def _require_gallery(self) -> None:
         if not self.exists():
