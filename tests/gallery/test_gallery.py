@@ -161,6 +161,14 @@ def test_a_rebuild_outlasts_the_refused_question_that_began_it(staff, palm, monk
         assert not contents.is_stale
 
 
+def test_a_probe_from_another_kind_of_gallery_is_refused(staff, palm, tmp_path):
+    assert staff.verify("alice", staff.examine(palm(1, 2)))
+    with tegata.Gallery(tmp_path / "faces.db", modality="face", cropped=True) as faces:
+        faces.create()
+        with pytest.raises(PhotoError, match="other settings"):
+            staff.verify("alice", faces.examine(palm(1, 2)))
+
+
 def test_an_open_file_is_not_taken_for_a_list_of_photos(staff):
     with pytest.raises(PhotoError, match="BytesIO is no photo"):
         staff.enroll("carol", io.BytesIO(b"P5\n"))

@@ -15,7 +15,7 @@ import platformdirs
 
 from tegata.comparison.decision import Decision
 from tegata.defaults import DEFAULT_FMR
-from tegata.errors import DuplicateError, GalleryError, TegataError
+from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
 from tegata.files import PathLike
 from tegata.gallery.contents import Contents
 from tegata.gallery.judging import CalibratedJudge, Judge
@@ -45,6 +45,7 @@ class Probe:
 
     region: Region
     template: Any = field(repr=False)
+    settings: Settings = field(repr=False)
 
 
 class Gallery:
@@ -159,9 +160,14 @@ class Gallery:
 
     def examine(self, photo: Photo | Probe) -> Probe:
         """Find a photo's region, or raise a `PhotoError` with advice."""
-        if isinstance(photo, Probe):
-            return photo
-        return Probe(*self.settings().intake(self.vault.name).take(photo))
+        settings = self.settings()
+        if not isinstance(photo, Probe):
+            return Probe(*settings.intake(self.vault.name).take(photo), settings)
+        if photo.settings != settings:
+            raise PhotoError(
+                "it was examined under other settings. Pass the photo itself.", photo.region.name
+            )
+        return photo
 
     def verify(self, person: str, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Decision:
         """Decide whether a photo shows this person.
