@@ -3,24 +3,21 @@
 import json
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from decimal import Decimal
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TextIO
 
 from tegata.parallel import Progress, no_progress
+from tegata.text import percent as percent
+from tegata.text import printable
 
 if TYPE_CHECKING:
     from tegata.folders import Failure
 
 _FAILURES_SHOWN = 20
-
-# Control codes, line and direction marks, and the stand-ins for bytes of a file name that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Status(IntEnum):
@@ -69,11 +66,6 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
         say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]))
 
 
-def percent(rate: float) -> str:
-    """Write a fraction for people, to three significant digits."""
-    return f"{Decimal(f'{100 * rate:.3g}'):f}%"
-
-
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
     """Show a bar for each stage while the block runs, if stderr is a terminal."""
@@ -99,10 +91,9 @@ def progress_bars() -> Iterator[Progress]:
 
 
 def _write(line: str, stream: TextIO) -> None:
-    printable = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], line)
     encoding = stream.encoding or "utf-8"
     try:
-        stream.write(printable.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.write(printable(line).encode(encoding, "backslashreplace").decode(encoding) + "\n")
         stream.flush()
     except BrokenPipeError:  # The reader has left, as `head` does. Typer would exit with 1, "no match".
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,0 +1,19 @@
+"""Write rates and users' text for people to read, in a terminal or on a page."""
+
+import math
+import re
+from decimal import Decimal
+
+# Control codes, line and direction marks, and the stand-ins for bytes of a file name that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spell out, as Python's escapes, the characters that would not show or would disturb others."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def percent(rate: float) -> str:
+    """Write a fraction for people, to three significant digits, or as many as tell it from 100%."""
+    digits = math.ceil(-math.log10(1 - rate)) if 0.999 < rate < 1 else 3
+    return f"{Decimal(f'{100 * rate:.{digits}g}'):f}%"
