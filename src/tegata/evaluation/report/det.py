@@ -1,0 +1,85 @@
+"""The detection error trade-off, on probit axes that have a place for a rate of 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from tegata.arrays import Floats
+from tegata.evaluation.results import Evaluation, ScoreRates
+from tegata.text import percent
+
+_TICKS = (*(10.0**-power for power in range(12, 1, -1)), 0.05, 0.2, 0.5, 0.8, 0.95)
+_GAP = 0.45  # in standard deviations, between the rate of one error and the place of none
+_MARGIN = 0.15  # the same, around the ends, so that a curve along 0 is clear of the frame
+_MAX_TICKS = 11  # that fit side by side, if evenly spaced
+_GREY = "#59636e"
+
+
+@dataclass(frozen=True)
+class ProbitScale:
+    """Places rates on an axis. The probit of 0 is infinite, so 0 stands a little below that of one error.
+
+    Attributes:
+        pairs: How many pairs the rate is a share of.
+        top: The highest rate in view.
+    """
+
+    pairs: int
+    top: float
+
+    def __call__(self, rates: ArrayLike) -> Floats:
+        """Return where rates lie, in standard deviations."""
+        zero = ndtri(min(1 / self.pairs, 0.05)) - _GAP
+        return np.clip(ndtri(rates), zero, -zero + _GAP)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The ends of the axis."""
+        return float(self(0)) - _MARGIN, float(self(self.top)) + _MARGIN
+
+    def ticks(self) -> list[float]:
+        """Return 0 and round rates, far enough apart for their labels."""
+        low, high = self.limits
+        ticks = [0.0]
+        for rate in _TICKS:
+            room = (high - low) / _MAX_TICKS * (1.5 if rate < 1e-5 else 1)  # Those labels are longer.
+            if rate <= self.top and self(rate) - self(ticks[-1]) >= room:
+                ticks.append(rate)
+        return ticks
+
+
+def draw_det(axes: Axes, evaluation: Evaluation) -> None:
+    """Draw each score's curve and EER, and the first score's intervals and threshold."""
+    top = 0.5 if max(rates.eer for rates in evaluation.scores.values()) < 0.25 else 0.95
+    x, y = ProbitScale(evaluation.impostor, top), ProbitScale(evaluation.genuine, top)
+    _label(axes.xaxis, x, "False match rate (FMR)")
+    _label(axes.yaxis, y, "False non-match rate (FNMR)")
+    axes.set(xlim=x.limits, ylim=y.limits)
+    axes.axline((0, 0), slope=1, color=_GREY, linewidth=0.6, linestyle=":")
+    for index, (name, rates) in enumerate(evaluation.scores.items()):
+        plots = evaluation.details.plots[name]
+        label = f"{name}: EER {percent(rates.eer)}"
+        (line,) = axes.plot(x(plots.fmr), y(plots.fnmr), label=label, zorder=3 - index / 10)
+        axes.scatter(x(rates.eer), y(rates.eer), s=22, color=line.get_color(), zorder=4 - index / 10)
+    _draw_intervals(axes, evaluation, x, y)
+    if decisions := evaluation.decisions:
+        place = x(decisions.fmr), y(decisions.fnmr)
+        axes.scatter(*place, s=60, marker="D", c="none", edgecolors="k", zorder=5, label="Tegata's threshold")
+    axes.legend(loc="upper right")
+
+
+def _draw_intervals(axes: Axes, rates: ScoreRates, x: ProbitScale, y: ProbitScale) -> None:
+    measured = {fmr: interval for fmr, interval in rates.intervals.fnmr_at_fmr.items() if interval}
+    for index, (fmr, interval) in enumerate(measured.items()):
+        label = None if index else "95% interval"
+        axes.plot(x([fmr, fmr]), y(interval), "_-", color="C0", linewidth=0.9, markersize=7, label=label)
+
+
+def _label(axis: Axis, scale: ProbitScale, title: str) -> None:
+    ticks = scale.ticks()
+    axis.set_ticks(scale(ticks), [percent(tick) for tick in ticks])
+    axis.set_label_text(title)

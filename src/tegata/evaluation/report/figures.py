@@ -1,0 +1,152 @@
+"""Draw the report's figures, as SVG to put in the page."""
+
+import io
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from markupsafe import Markup
+from matplotlib import cycler
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from tegata.arrays import Floats
+from tegata.evaluation.report.det import draw_det
+from tegata.evaluation.results import Evaluation, FusionPlots, ScorePlots
+from tegata.text import percent
+
+_WIDTH = 7.4  # inches: the page's column
+# Okabe and Ito's colours, which colour-blind readers tell apart. The dashes do the same in grey print.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00")
+_DASHES = ("-", "--", "-.", ":", (0, (6, 1, 1, 1, 1, 1)))
+_GENUINE, _IMPOSTOR = _COLOURS[:2]
+_STYLE: Any = {
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#8c959f",
+    "axes.prop_cycle": cycler(color=_COLOURS, linestyle=_DASHES),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 9.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "grid.color": "#e6e9ed",
+    "legend.edgecolor": "none",
+    "svg.fonttype": "none",  # Text stays text.
+}
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+# What only a file of its own needs. The names of groups would also repeat from one figure to the next.
+_STANDALONE = re.compile(r'\A.*?(?=<svg)| xmlns(?::\w+)?="[^"]*"|(?<=<g) id="[^"]*"', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The SVG elements. They hold no text of the user's."""
+
+    det: Markup
+    distributions: Markup
+    fusion: Markup | None
+
+
+def draw_figures(evaluation: Evaluation) -> Figures:
+    """Draw all the figures, in one style whatever the user's Matplotlib settings."""
+    fusion = evaluation.details.fusion
+    with matplotlib.style.context(["default", _STYLE]):
+        return Figures(
+            det=_inline(_det(evaluation), "det"),
+            distributions=_inline(_distributions(evaluation), "distributions"),
+            fusion=_inline(_fusion(fusion), "fusion") if fusion else None,
+        )
+
+
+def _inline(figure: Figure, name: str) -> Markup:
+    svg = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": name}):  # Else its ids are random.
+        figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+    return Markup(_STANDALONE.sub("", svg.getvalue()))
+
+
+def _det(evaluation: Evaluation) -> Figure:
+    figure = Figure(figsize=(_WIDTH, 4.2))
+    draw_det(figure.subplots(), evaluation)
+    return figure
+
+
+def _distributions(evaluation: Evaluation) -> Figure:
+    scores = evaluation.scores
+    figure = Figure(figsize=(_WIDTH, 0.9 + 1.5 * len(scores)))
+    for axes, (name, rates) in zip(
+        figure.subplots(len(scores), squeeze=False).flat, scores.items(), strict=True
+    ):
+        _draw_distribution(axes, evaluation.details.plots[name], rates.threshold)
+        axes.set(xlabel=f"Score: {name}", ylabel="Share of pairs")
+    handles = {
+        label: handle
+        for axes in figure.axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(handles.values(), handles, loc="outside upper right", ncols=3)
+    return figure
+
+
+def _draw_distribution(axes: Axes, plots: ScorePlots, threshold: float | None) -> None:
+    floor = 0.3 / max(plots.genuine.sum(), plots.impostor.sum())  # A single pair still makes a bar.
+    for label, counts, colour in (
+        ("Impostor", plots.impostor, _IMPOSTOR),
+        ("Genuine", plots.genuine, _GENUINE),
+    ):
+        shares = np.maximum(counts / counts.sum(), floor)
+        look = {"facecolor": (colour, 0.35), "edgecolor": colour, "linewidth": 0.8, "linestyle": "-"}
+        axes.stairs(shares, plots.edges, baseline=floor, fill=True, label=f"{label} pairs", **look)
+    if threshold is not None:
+        axes.axvline(threshold, color="k", linewidth=0.9, linestyle="--", label="Tegata's threshold")
+    axes.set(yscale="log", ylim=(floor * 1.1, 1.2))
+    _label_powers(axes.yaxis)
+
+
+def _fusion(fusion: FusionPlots) -> Figure:
+    figure = Figure(figsize=(_WIDTH, 3.3))
+    scatter, sweep = figure.subplots(1, 2, width_ratios=(5, 4))
+    for label, pairs, colour, marker in (
+        ("Impostor pairs", fusion.impostor, _IMPOSTOR, "x"),
+        ("Genuine pairs", fusion.genuine, _GENUINE, "."),
+    ):
+        scatter.plot(*pairs, marker, color=colour, linestyle="", markersize=3, alpha=0.5, label=label)
+    counts, concentrations = np.hstack([fusion.genuine, fusion.impostor])
+    scatter.set_xscale("symlog", linthresh=_decade_below(counts), linscale=0.5)
+    scatter.set_yscale("symlog", linthresh=_decade_below(concentrations), linscale=0.5)
+    for axis in (scatter.xaxis, scatter.yaxis):
+        _label_powers(axis)
+    scatter.set(title="Pairs by both scores", xlabel=fusion.count, ylabel="concentration")
+    scatter.legend(loc="upper left", markerscale=2, handletextpad=0.1)
+
+    sweep.plot(fusion.weights, fusion.eers, clip_on=False, zorder=3)
+    sweep.set(xlim=(0, 1), ylim=(0, 1.15 * fusion.eers.max() or 0.01))
+    sweep.set(title="EER of their weighted mean", xlabel=f"Weight of {fusion.count}", ylabel="EER")
+    sweep.yaxis.set_major_formatter(lambda rate, _: percent(rate))
+    return figure
+
+
+def _decade_below(scores: Floats) -> float:
+    """Return the power of ten where a logarithmic axis turns linear, so as to reach 0."""
+    positive = scores[scores > 0]
+    return 10.0 ** math.floor(math.log10(np.quantile(positive, 0.01))) if positive.size else 1.0
+
+
+def _label_powers(axis: Axis) -> None:
+    """Label a logarithmic axis in plain text, which unlike Matplotlib's formulas suits any font."""
+
+    def label(value: float, _: int) -> str:
+        if value <= 0 or 0.01 <= value <= 1000:
+            return f"{value:g}"
+        return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
+
+    axis.set_major_formatter(label)
+    axis.set_minor_locator(NullLocator())

@@ -1,0 +1,66 @@
+"""Fill the page's templates and write it."""
+
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from tegata.evaluation.report.figures import draw_figures
+from tegata.evaluation.report.photos import Photos, group_by_reason
+from tegata.evaluation.results import Evaluation
+from tegata.files import PathLike, open_atomic
+from tegata.text import percent, printable
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How much of each list is shown, so that the page stays one that people read."""
+
+    pairs: int = 10  # of each kind: the two tables fit on a sheet of paper
+    findings: int = 50  # label errors, and groups of duplicates
+    copies: int = 10  # photos in one group of duplicates
+    reasons: int = 20  # for refusal
+    refused: int = 60  # photos for each reason
+
+
+def write_report(path: PathLike, evaluation: Evaluation, *, thumbnails: bool = False) -> None:
+    """Write an evaluation as one self-contained HTML file, whole or not at all.
+
+    Photos are named by their path within the evaluated folder, and that folder by its last part alone.
+
+    Args:
+        path: The file to write.
+        evaluation: What `evaluate` returned.
+        thumbnails: Show the photos that are named. Whoever gets the report then gets biometric data.
+    """
+    page = _environment().get_template("report.html")
+    html = page.render(
+        result=evaluation,
+        settings=evaluation.settings,
+        details=evaluation.details,
+        figures=draw_figures(evaluation),
+        photos=Photos(evaluation.settings),
+        refusals=group_by_reason(evaluation.failed),
+        thumbnails=thumbnails,
+        limits=Limits(),
+    )
+    with open_atomic(path) as file:
+        file.write(html.encode())
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        finalize=_as_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, count="{:,}".format, score="{:.4g}".format)
+    return environment
+
+
+def _as_text(value: object) -> object:
+    """Spell out what escaping leaves: control codes, direction marks and undecodable bytes."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value

@@ -1,0 +1,75 @@
+"""Name and picture photos for readers who do not have the folder."""
+
+import base64
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tegata.errors import PhotoError
+from tegata.evaluation.results import Settings
+from tegata.files import PathLike
+from tegata.folders import Failure
+from tegata.images import Photo, encode_image, read_photo
+from tegata.regions.extraction import extract_region
+
+_THUMBNAIL_SIDE = 128  # pixels: enough to tell palms apart by their main lines
+_THUMBNAIL_QUALITY = 80
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Photos:
+    """The photos of one evaluation."""
+
+    settings: Settings
+
+    @staticmethod
+    def folder_name(folder: PathLike) -> str:
+        """Return the last part of a folder's path, even if it was given as "."."""
+        return Path(folder).resolve().name
+
+    def is_probe(self, photo: PathLike) -> bool:
+        """Tell whether a photo was found in the second folder."""
+        return self.settings.probes is not None and self._folder_of(photo) == self.settings.probes
+
+    def name(self, photo: PathLike) -> str:
+        """Return a photo's path within its folder."""
+        return Path(photo).relative_to(self._folder_of(photo)).as_posix()
+
+    def thumbnail(self, photo: PathLike) -> str | None:
+        """Return a data URL of the region or, for want of one, of the photo; None if it cannot be read."""
+        shown: Photo = photo
+        with suppress(PhotoError):
+            shown = extract_region(
+                photo, modality=self.settings.modality, cropped=self.settings.cropped
+            ).pixels
+        try:
+            small = read_photo(shown, max_side=_THUMBNAIL_SIDE).pixels
+        except PhotoError:
+            return None
+        jpeg = encode_image(small, quality=_THUMBNAIL_QUALITY)
+        return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+    def _folder_of(self, photo: PathLike) -> str:
+        """Take the deepest, since by its name "../probes/a.jpg" lies below "." too."""
+        folders = filter(None, (self.settings.folder, self.settings.probes))
+        above = [folder for folder in folders if Path(photo).is_relative_to(folder)]
+        return max(above, key=lambda folder: len(Path(folder).parts))
+
+
+def group_by_reason(failed: Sequence[Failure]) -> list[tuple[str, list[str]]]:
+    """Return each reason with its paths, the commonest first. Reasons that differ only in numbers are one."""
+    groups = defaultdict(list)
+    for failure in failed:
+        groups[_NUMBER.sub("…", failure.reason)].append(failure)
+    named = [
+        (
+            group[0].reason if len({each.reason for each in group}) == 1 else gist,
+            [each.path for each in group],
+        )
+        for gist, group in groups.items()
+    ]
+    return sorted(named, key=lambda group: -len(group[1]))
