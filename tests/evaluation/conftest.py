@@ -20,7 +20,7 @@ class ShadeMatcher:
     """A template is the first pixel. "near" is minus the distance; "lighter" is probe less reference."""
 
     learns: bool = False
-    name = "shade"
+    name = variant = "shade"
     score_names = ("near", "lighter")
 
     def template(self, region):

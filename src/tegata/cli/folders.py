@@ -1,18 +1,16 @@
 """The commands that work through a folder."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 import tegata
 from tegata.cli import options
-from tegata.cli.terminal import note_failures, percent, progress_bars, say, say_json, say_table
+from tegata.cli.rates import say_evaluation
+from tegata.cli.terminal import note, note_failures, progress_bars, say, say_json
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
-
-if TYPE_CHECKING:
-    from tegata.evaluation import Evaluation
 
 
 def crop(
@@ -55,6 +53,16 @@ def evaluate(
     score: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{options.SCORE_HELP} Repeatable.")
     ] = None,
+    scores: Annotated[
+        Path | None, Option(metavar="OUT.csv", help="Write every pair with its first score, as bob reads it.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="OUT.html", help="Write a report with plots.")] = None,
+    thumbnails: Annotated[
+        bool, Option("--thumbnails", help="Put the listed photos into the report, for all who get it to see.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Score on this Dask cluster. Its workers see the regions.")
+    ] = None,
     modality: options.Modality = DEFAULT_MODALITY,
     cropped: options.Cropped = False,
     matcher: options.Matcher = None,
@@ -80,6 +88,10 @@ def evaluate(
             cropped=cropped,
             matcher=matcher,
             scores=score or (),
+            score_file=scores,
+            report=report,
+            thumbnails=thumbnails,
+            scheduler=scheduler,
             ransac=ransac,
             kernel=kernel,
             components=components,
@@ -87,26 +99,9 @@ def evaluate(
             progress=progress,
         )
     if as_json:
-        say_json(result)
+        say_json(result.summary())
     else:
         note_failures(result.failed)
-        _say_evaluation(result, fmr)
-
-
-def _say_evaluation(result: "Evaluation", fmr: float) -> None:
-    say(f"{result.images:,} photos, {len(result.failed):,} failed ({result.seconds.extract:.1f} s)")
-    say(f"{result.genuine:,} genuine and {result.impostor:,} impostor pairs ({result.seconds.compare:.1f} s)")
-    say()
-    rows = [["Score", "EER", *(f"FNMR at FMR {percent(each)}" for each in result.fnmr_at_fmr)]]
-    for name, rates in result.scores.items():
-        fnmrs = ["too few pairs" if fnmr is None else percent(fnmr) for fnmr in rates.fnmr_at_fmr.values()]
-        rows.append([name, percent(rates.eer), *fnmrs])
-    say_table(rows)
-    say()
-    if decisions := result.decisions:
-        say(
-            f"Tegata's threshold for an FMR of {percent(fmr)} gave FMR {percent(decisions.fmr)} and "
-            f"FNMR {percent(decisions.fnmr)} ({percent(decisions.frr)} with failed photos as rejections)."
-        )
-    else:
-        say(f"Tegata has no calibrated threshold for {next(iter(result.scores))} with these options.")
+        say_evaluation(result)
+    for written in filter(None, (scores, report)):
+        note(f"Wrote {written}")

@@ -7,7 +7,16 @@
 """
 
 from tegata.evaluation.protocols import AllPairs, Enrolment, ProbeSet
-from tegata.evaluation.results import DecisionRates, Evaluation, ScoreRates, Seconds
+from tegata.evaluation.results import (
+    DecisionRates,
+    Details,
+    Evaluation,
+    Identification,
+    Interval,
+    ScoreRates,
+    Seconds,
+    Settings,
+)
 from tegata.evaluation.run import evaluate
 from tegata.evaluation.samples import Sample, extract_samples
 from tegata.evaluation.tiles import Pairing, Tile, TileScores, collect_scores, score_tile
@@ -16,8 +25,11 @@ from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
 __all__ = [
     "AllPairs",
     "DecisionRates",
+    "Details",
     "Enrolment",
     "Evaluation",
+    "Identification",
+    "Interval",
     "LabelledFolder",
     "LabelledPhoto",
     "Pairing",
@@ -25,6 +37,7 @@ __all__ = [
     "Sample",
     "ScoreRates",
     "Seconds",
+    "Settings",
     "Tile",
     "TileScores",
     "collect_scores",

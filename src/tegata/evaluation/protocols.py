@@ -22,6 +22,10 @@ class PairingProtocol(Protocol):
     """A rule for making pairs of labelled photos."""
 
     @property
+    def name(self) -> str:
+        """What results call it."""
+
+    @property
     def genuine_needs(self) -> str:
         """What the user must bring for there to be a genuine pair."""
 
@@ -36,6 +40,7 @@ class PairingProtocol(Protocol):
 class AllPairs:
     """Every pair once, with the earlier photo as the reference."""
 
+    name = "all-pairs"
     genuine_needs = "two photos of one identity"
 
     def count_genuine(self, matcher: Matcher, photos: Sequence[LabelledPhoto]) -> int:
@@ -51,6 +56,7 @@ class ProbeSet:
 
     probes: frozenset[Path]
 
+    name = "probes"
     genuine_needs = "an identity with the same label in both folders"
 
     def count_genuine(self, matcher: Matcher, photos: Sequence[LabelledPhoto]) -> int:
@@ -75,6 +81,8 @@ class Enrolment:
 
     size: int
     seed: int = 0
+
+    name = "enroll"
 
     def __post_init__(self) -> None:
         if self.size < 1:

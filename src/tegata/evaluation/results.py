@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from tegata.arrays import Floats, Integers
 from tegata.folders import Failure
@@ -21,11 +21,12 @@ class Settings:
     """What was evaluated, and how. The names are those of `evaluate`'s arguments.
 
     Attributes:
+        protocol: "all-pairs", "probes" or "enroll".
         matcher: Its name with the options that change the scores.
         version: Tegata's.
     """
 
-    protocol: Literal["all-pairs", "probes", "enroll"]
+    protocol: str
     folder: str
     probes: str | None
     enroll: int | None

@@ -1,28 +1,32 @@
 """The evaluation from end to end: label, extract, pair, tally, summarise."""
 
+import os
 import time
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Unpack
 
+from tegata import __version__
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
+from tegata.evaluation.cluster import Cluster
+from tegata.evaluation.details import gather_details
+from tegata.evaluation.ledger import Ledger
 from tegata.evaluation.protocols import AllPairs, Enrolment, PairingProtocol, ProbeSet
-from tegata.evaluation.results import DecisionRates, Evaluation, ScoreRates, Seconds
+from tegata.evaluation.rates import summarise
+from tegata.evaluation.results import Evaluation, Seconds, Settings
 from tegata.evaluation.samples import extract_samples
-from tegata.evaluation.tally import Tally
-from tegata.evaluation.tiles import Pairing, Tile, score_tile
-from tegata.files import PathLike, file_id
+from tegata.evaluation.score_file import ScoreWriter
+from tegata.evaluation.tiles import TileScores, join_rows, score_on_cores
+from tegata.files import PathLike, file_id, open_atomic, refuse_overwriting
 from tegata.folders import Failure
 from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.base import Matcher
 from tegata.matching.intake import choose_matcher, first_source
 from tegata.matching.thresholds import find_threshold
-from tegata.parallel import Progress, map_on_cores, no_progress
-
-REPORTED_FMRS = (1e-3, 1e-4)
-"""FNMR is given at these, and at the FMR asked."""
+from tegata.parallel import Progress, no_progress
 
 
 def evaluate(
@@ -37,12 +41,16 @@ def evaluate(
     cropped: bool = False,
     matcher: str | None = None,
     scores: str | Sequence[str] = (),
+    score_file: PathLike | None = None,
+    report: PathLike | None = None,
+    thumbnails: bool = False,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
     **options: Unpack[MatcherOptions],
 ) -> Evaluation:
     """Measure error rates on labelled photos, on all cores. By default, every pair is compared once.
 
-    Memory grows with the number of photos, not of pairs, and no result depends on the number of cores.
+    Memory grows with the number of photos, not of pairs, and no result depends on the cores or workers.
 
     Args:
         folder: Holds one subfolder for each identity.
@@ -56,6 +64,10 @@ def evaluate(
         cropped: The photos are regions already.
         matcher: "poc", "sift" or "eigenface". The default is poc, or eigenface for EtC images.
         scores: The scores to measure. The default is the matcher's most accurate.
+        score_file: Write every pair, with the first of `scores`, to this CSV file.
+        report: Write an HTML report to this file.
+        thumbnails: Show the listed photos in the report, and not only their names.
+        scheduler: The address of a Dask scheduler, whose workers then score the pairs.
         progress: Is told how far the run is.
         options: The matcher's own: see `MatcherOptions`.
 
@@ -74,29 +86,59 @@ def evaluate(
     thresholds = {name: find_threshold(chosen, name, modality, fmr) for name in names}  # Checks `fmr` too.
     if enroll and not chosen.learns:  # An impostor has one chance for each enrolled photo.
         thresholds = {name: find_threshold(chosen, name, modality, fmr / enroll) for name in names}
+    _check_outputs(found, [output for output in (score_file, report) if output is not None])
+    if thumbnails and report is None:
+        raise TegataError("--thumbnails are for the report. Give --report too.")
 
-    started = time.perf_counter()
-    samples, refused = extract_samples(
-        found.photos, chosen, modality=modality, cropped=cropped, progress=progress
-    )
-    failed = (*found.unlabelled, *refused)
-    _require_pairs(folder, protocol, chosen, samples, failed)
-    extracted = time.perf_counter()
-    tallies = _tally_pairs(protocol.pair(chosen, samples), thresholds, progress)
-    seconds = Seconds(extract=extracted - started, compare=time.perf_counter() - extracted)
+    with ExitStack() as stack:
+        score_tiles = score_on_cores if scheduler is None else stack.enter_context(Cluster(scheduler)).score
+        started = time.perf_counter()
+        samples, refused = extract_samples(
+            found.photos, chosen, modality=modality, cropped=cropped, progress=progress
+        )
+        failed = (*found.unlabelled, *refused)
+        _require_pairs(folder, protocol, chosen, samples, failed)
+        extracted = time.perf_counter()
+        ledger = Ledger(protocol.pair(chosen, samples), thresholds)
+        writer = None
+        if score_file is not None:
+            file = stack.enter_context(open_atomic(score_file))
+            writer = ScoreWriter(file, ledger.pairing, folder, folder if probes is None else probes)
+        tiles = stack.enter_context(closing(score_tiles(ledger.pairing, names)))
+        _enter_rows(ledger, tiles, writer, progress)
+        seconds = Seconds(extract=extracted - started, compare=time.perf_counter() - extracted)
 
-    presented = protocol.count_genuine(chosen, found.photos)
-    rates = {name: _summarise(tallies[name], thresholds[name], fmr, presented) for name in names}
-    first = tallies[names[0]].scores
-    return Evaluation(
+    rates = summarise(ledger, fmr, presented=protocol.count_genuine(chosen, found.photos))
+    evaluation = Evaluation(
         **vars(rates[names[0]]),
+        settings=Settings(
+            protocol=protocol.name,
+            folder=os.fspath(folder),
+            probes=None if probes is None else os.fspath(probes),
+            enroll=enroll,
+            seed=seed,
+            identity=identity,
+            modality=modality,
+            cropped=cropped,
+            matcher=chosen.variant,
+            fmr=fmr,
+            version=__version__,
+        ),
         images=len(samples) + len(failed),
+        identities=ledger.pairing.identities,
         failed=failed,
-        genuine=first.genuine,
-        impostor=first.impostor,
+        failure_to_acquire=len(refused) / len(found.photos),
+        genuine=ledger.genuine.pairs,
+        impostor=ledger.impostor.pairs,
         scores=rates,
         seconds=seconds,
+        details=gather_details(ledger, samples),
     )
+    if report is not None:
+        from tegata.evaluation.report import write_report  # Matplotlib is slow to load.
+
+        write_report(report, evaluation, thumbnails=thumbnails)
+    return evaluation
 
 
 def _plan(
@@ -146,38 +188,28 @@ def _require_pairs(
     raise TegataError(f"{folder}: {lack}")
 
 
-def _tally_tile(pairing: Pairing, thresholds: Mapping[str, float | None], tile: Tile) -> dict[str, Tally]:
-    scored = score_tile(pairing, tuple(thresholds), tile)
-    return {
-        name: Tally.of(scores[scored.genuine], scores[scored.impostor], threshold)
-        for (name, threshold), scores in zip(thresholds.items(), scored.scores, strict=True)
-    }
+def _check_outputs(found: LabelledFolder, outputs: Sequence[PathLike]) -> None:
+    """Refuse now what would otherwise lose a photo, or fail when all the work is done."""
+    photos: list[PathLike] = [photo.path for photo in found.photos]
+    refuse_overwriting([*photos, *(failure.path for failure in found.unlabelled)], outputs)
+    places = [Path(output).resolve() for output in outputs]
+    if len(set(places)) < len(places):
+        raise TegataError(f"{outputs[0]}: both --scores and --report name this file. Give each its own.")
+    for output, place in zip(outputs, places, strict=True):
+        if place.exists() and not place.is_file():
+            raise TegataError(f"{output}: this is a folder or a device. Give the name of a file.")
+        above = next(parent for parent in place.parents if parent.exists())
+        if not (above.is_dir() and os.access(above, os.W_OK)):
+            raise TegataError(f"{output}: cannot be written in {above}. Choose another place for it.")
 
 
-def _tally_pairs(
-    pairing: Pairing, thresholds: Mapping[str, float | None], progress: Progress
-) -> dict[str, Tally]:
-    totals: dict[str, Tally] = {}
-    progress("Pairs", 0, pairing.pairs)
-    for tallies in map_on_cores(partial(_tally_tile, pairing, thresholds), pairing.tiles()):
-        totals = {name: totals[name] + tallies[name] for name in totals} or tallies
-        counted = next(iter(totals.values())).scores
-        progress("Pairs", counted.genuine + counted.impostor, pairing.pairs)
-    return totals
-
-
-def _summarise(tally: Tally, threshold: float | None, fmr: float, presented: int) -> ScoreRates:
-    """Turn counts into rates. `presented` is the number of genuine pairs had no photo failed."""
-    genuine, impostor = tally.scores.genuine, tally.scores.impostor
-    decisions = DecisionRates(
-        fmr=tally.false_matches / impostor,
-        fnmr=tally.false_non_matches / genuine,
-        frr=(tally.false_non_matches + presented - genuine) / presented,
-    )
-    curve = tally.scores.curve()
-    return ScoreRates(
-        eer=curve.eer(),
-        fnmr_at_fmr={each: curve.fnmr_at_fmr(each) for each in sorted({*REPORTED_FMRS, fmr}, reverse=True)},
-        threshold=threshold,
-        decisions=None if threshold is None else decisions,
-    )
+def _enter_rows(
+    ledger: Ledger, tiles: Iterable[TileScores], writer: ScoreWriter | None, progress: Progress
+) -> None:
+    progress("Pairs", 0, ledger.pairing.pairs)
+    for rows in join_rows(tiles):
+        ledger.enter(rows)
+        if writer:
+            writer.write(rows)
+        progress("Pairs", ledger.entered, ledger.pairing.pairs)
+    ledger.settle()

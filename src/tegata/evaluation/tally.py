@@ -12,6 +12,8 @@ from tegata.metrics import ErrorCurve
 MAX_LEVELS = 2**18
 """How many different scores are told apart: 5 MB, and about four significant digits where that is too few."""
 
+_SIGN = np.uint32(1 << 31)
+
 
 @dataclass(frozen=True, eq=False)
 class ScoreCounts:
@@ -55,6 +57,12 @@ class ScoreCounts:
         """How many impostor pairs were counted."""
         return int(self.counts[1].sum())
 
+    @property
+    def values(self) -> Floats:
+        """The (levels,) score in the middle of each level."""
+        ordered = ((self.levels << self.dropped_bits) | ((1 << self.dropped_bits) >> 1)).astype(np.uint32)
+        return np.where(ordered & _SIGN, ordered ^ _SIGN, ~ordered).view(np.float32)
+
     def curve(self) -> ErrorCurve:
         """Return the error rates at every level."""
         return ErrorCurve.from_counts(*self.counts)
@@ -86,17 +94,16 @@ class Tally:
 
 
 def _count_kind(scores: Floats, kind: tuple[int, int]) -> ScoreCounts:
-    levels, counts = np.unique(_sortable_bits(scores), return_counts=True)
+    levels, counts = np.unique(sortable_bits(scores), return_counts=True)
     return ScoreCounts(levels, np.outer(kind, counts), 0)
 
 
-def _sortable_bits(scores: Floats) -> NDArray[np.uint32]:
+def sortable_bits(scores: Floats) -> NDArray[np.uint32]:
     """Map float32 scores to integers in the same order."""
     if np.isnan(scores).any():
         raise TegataError("The matcher gave a score of NaN. Please report this as a bug.")
     bits = (scores.astype(np.float32) + np.float32(0)).view(np.uint32)  # The sum turns -0 into 0.
-    sign = np.uint32(1 << 31)
-    return np.where(bits & sign, ~bits, bits | sign)
+    return np.where(bits & _SIGN, ~bits, bits | _SIGN)
 
 
 def _run_starts(levels: Integers) -> Integers:

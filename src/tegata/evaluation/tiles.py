@@ -1,10 +1,11 @@
 """Cut the pairs of an evaluation into tiles, and score one tile."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -37,22 +38,32 @@ class Tile:
     targets: slice
 
 
+@dataclass(frozen=True)
+class Target:
+    """What a probe is scored against: one reference photo or, without a path, a whole identity."""
+
+    path: Path | None
+    label: str
+
+
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Which probes are scored against which targets. A target is one reference photo, or one identity.
+    """Which probes are scored against which targets.
 
     Attributes:
         matcher: What scores them.
         probes: The samples that are presented.
+        targets: What they are scored against.
         references: The columns of all targets, side by side.
         bounds: (targets + 1,) where each target's columns begin and end. It scores the best of them.
-        probe_identities: (probes,) a number for each probe's label.
+        probe_identities: (probes,) a number for each probe's label, counting from 0 without gaps.
         target_identities: (targets,) the same for the targets.
         triangular: Probes and targets are the same samples, and each probe meets only those before it.
     """
 
     matcher: Matcher
     probes: Sequence[Sample]
+    targets: Sequence[Target]
     references: References
     bounds: Integers
     probe_identities: Integers
@@ -75,13 +86,16 @@ class Pairing:
         )
         labels = list(columns.labels)
         starts = [i for i, label in enumerate(labels) if not (by_identity and i and label == labels[i - 1])]
-        numbers = {label: number for number, label in enumerate(labels)}
+        everyone = dict.fromkeys([*labels, *(probe.label for probe in probes)])
+        numbers = {label: number for number, label in enumerate(everyone)}
+        whole = by_identity or matcher.learns
         return cls(
             matcher,
             probes,
+            [Target(None if whole else references[start].path, labels[start]) for start in starts],
             columns,
             bounds=np.array([*starts, len(labels)]),
-            probe_identities=np.array([numbers.get(probe.label, -1) for probe in probes]),
+            probe_identities=np.array([numbers[probe.label] for probe in probes]),
             target_identities=np.array([numbers[labels[start]] for start in starts]),
             triangular=triangular,
         )
@@ -91,6 +105,11 @@ class Pairing:
         """How many pairs there are."""
         probes = len(self.probes)
         return math.comb(probes, 2) if self.triangular else probes * len(self.target_identities)
+
+    @property
+    def identities(self) -> int:
+        """How many labels the probes and the targets have between them."""
+        return int(max(self.probe_identities.max(), self.target_identities.max())) + 1
 
     def tiles(self, shape: TileShape = TILE_SHAPE) -> Iterator[Tile]:
         """Yield tiles that hold every pair once. The last probes come first, as they may have most pairs."""
@@ -134,10 +153,27 @@ def score_tile(pairing: Pairing, names: Sequence[str], tile: Tile) -> TileScores
     return TileScores(tile, scores, genuine=same & paired, impostor=~same & paired)
 
 
+def score_on_cores(pairing: Pairing, names: Sequence[str]) -> Generator[TileScores, None, None]:
+    """Yield the scores of every tile, in the tiles' order."""
+    yield from map_on_cores(partial(score_tile, pairing, names), pairing.tiles())
+
+
+def join_rows(tiles: Iterable[TileScores]) -> Iterator[TileScores]:
+    """Join the tiles of the same probes, which `Pairing.tiles` puts side by side, into whole rows."""
+    for probes, group in groupby(tiles, lambda scored: scored.tile.probes):
+        parts = list(group)
+        yield TileScores(
+            Tile(probes, slice(0, parts[-1].tile.targets.stop)),
+            np.concatenate([part.scores for part in parts], axis=2),
+            np.hstack([part.genuine for part in parts]),
+            np.hstack([part.impostor for part in parts]),
+        )
+
+
 def collect_scores(pairing: Pairing, names: Sequence[str]) -> tuple[Floats, Floats]:
     """Return every score, as (names, genuine pairs) and (names, impostor pairs), in the tiles' order."""
     genuine, impostor = [], []
-    for scored in map_on_cores(partial(score_tile, pairing, names), pairing.tiles()):
+    for scored in score_on_cores(pairing, names):
         genuine.append(scored.scores[:, scored.genuine])
         impostor.append(scored.scores[:, scored.impostor])
     return np.concatenate(genuine, axis=1), np.concatenate(impostor, axis=1)

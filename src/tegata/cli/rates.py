@@ -1,0 +1,53 @@
+"""The table that `evaluate` prints."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tegata.cli.terminal import percent, say, say_table
+
+if TYPE_CHECKING:
+    from tegata.evaluation import Evaluation, Interval, ScoreRates
+
+
+def say_evaluation(result: "Evaluation") -> None:
+    """Print the sizes, the figures of each score, and what Tegata's own threshold did."""
+    say(
+        f"{result.images:,} photos, {len(result.failed):,} failed, {result.identities:,} identities "
+        f"({result.seconds.extract:.1f} s)"
+    )
+    say(f"{result.genuine:,} genuine and {result.impostor:,} impostor pairs ({result.seconds.compare:.1f} s)")
+    say()
+    rows = []
+    for name, rates in result.scores.items():
+        rows += [[f"Score: {name}", "", "95% interval"], *_rows(rates), ["", "", ""]]
+    say_table(rows)
+    if decisions := result.decisions:
+        say(
+            f"Tegata's threshold for an FMR of {percent(result.settings.fmr)} gave FMR "
+            f"{percent(decisions.fmr)} and FNMR {percent(decisions.fnmr)} "
+            f"({percent(decisions.frr)} with failed photos as rejections)."
+        )
+    else:
+        say(f"Tegata has no calibrated threshold for {next(iter(result.scores))} with these options.")
+    suspects, copies = len(result.details.label_errors), len(result.details.duplicates)
+    if suspects or copies:
+        say(f"Likely label errors: {suspects:,}. Duplicated photos: {copies:,}. The --report names them.")
+
+
+def _rows(rates: "ScoreRates") -> Iterator[list[str]]:
+    yield _row("EER", rates.eer, rates.intervals.eer)
+    for fmr, fnmr in rates.fnmr_at_fmr.items():
+        yield _row(f"FNMR at FMR {percent(fmr)}", fnmr, rates.intervals.fnmr_at_fmr[fmr])
+    if search := rates.identification:
+        for k, rate in search.rank.items():
+            yield _row(f"Rank {k}", rate, search.rank_intervals[k])
+        for fpir, fnir in search.fnir_at_fpir.items():
+            yield _row(f"FNIR at FPIR {percent(fpir)}", fnir, search.fnir_intervals[fpir])
+    if rates.d_prime is not None:
+        yield ["d'", f"{rates.d_prime:.2f}", ""]
+
+
+def _row(name: str, rate: float | None, interval: "Interval | None") -> list[str]:
+    if rate is None or interval is None:
+        return [name, "not measurable", "too few pairs"]
+    return [name, percent(rate), f"{percent(interval.low)} to {percent(interval.high)}"]
