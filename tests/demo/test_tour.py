@@ -19,5 +19,7 @@ def test_the_demo_shows_a_match_and_a_non_match_and_suggests_a_command_that_work
     assert [float(plain) > 0 for _, plain, _ in rows] == [True, False, False, False]
     assert any("equal to the last bit" in line for line in lines)
     assert (out / "faces-plain-and-scrambled.png").exists()
+    assert f"Open the report: {out / 'report.html'}" in lines
+    assert "every genuine pair came out above" in (out / "report.html").read_text(encoding="utf-8")
     command = next(line for line in lines if line.startswith("tegata compare"))
     assert compare(*shlex.split(command)[2:])

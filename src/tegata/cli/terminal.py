@@ -11,7 +11,6 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TextIO
 
 from tegata.parallel import Progress, no_progress
-from tegata.text import percent as percent
 from tegata.text import printable
 
 if TYPE_CHECKING:
@@ -63,7 +62,7 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
     """Print rows in columns, the first aligned left and the others right."""
     first_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for first, *cells in rows:
-        say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]))
+        say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]).rstrip())
 
 
 @contextmanager

@@ -2,12 +2,17 @@
 
 import shlex
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 from tegata.comparison import compare
 from tegata.demo.face_tour import show_faces
 from tegata.demo.hands import draw_hand
+from tegata.evaluation import evaluate
 from tegata.images import write_image
+from tegata.text import percent
+
+_HANDS, _SHOTS = 4, 3
 
 
 def run_demo(out: Path, say: Callable[[str], None]) -> None:
@@ -32,7 +37,22 @@ def run_demo(out: Path, say: Callable[[str], None]) -> None:
     say("")
     show_faces(out, say)
     say("")
+    _show_report(out, say)
+    say("")
     say("Next, repeat the first comparison yourself:")
     say(f"  {shlex.join(['tegata', 'compare', str(reference), str(genuine)])}")
     say("Then take two photos of your own palm, fingers apart, against a plain background:")
     say("  tegata compare first.jpg second.jpg --explain why.png")
+
+
+def _show_report(out: Path, say: Callable[[str], None]) -> None:
+    folder, report = out / "synthetic-hands", out / "report.html"
+    for person, shot in product(range(_HANDS), range(_SHOTS)):
+        write_image(
+            folder / f"hand-{person + 1}" / f"{shot + 1}.jpg", draw_hand(person, shot, angle=10 * shot)
+        )
+    result = evaluate(folder, report=report, thumbnails=True)
+    pairs = result.genuine + result.impostor
+    say(f"Drew {_SHOTS} synthetic photos each of {_HANDS} hands, and evaluated all {pairs} pairs.")
+    say(f"  The equal error rate is {percent(result.eer)}, though so few drawn hands prove nothing.")
+    say(f"  Open the report: {report}")

@@ -1,6 +1,7 @@
 """The detection error trade-off, on probit axes that have a place for a rate of 0."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -31,6 +32,11 @@ class ProbitScale:
     pairs: int
     top: float
 
+    @classmethod
+    def showing(cls, rate: float, pairs: int) -> Self:
+        """Make a scale that ends at the customary 50%, unless the rate needs more room."""
+        return cls(pairs, 0.5 if rate < 0.4 else 0.95)
+
     def __call__(self, rates: ArrayLike) -> Floats:
         """Return where rates lie, in standard deviations."""
         zero = ndtri(min(1 / self.pairs, 0.05)) - _GAP
@@ -54,8 +60,9 @@ class ProbitScale:
 
 def draw_det(axes: Axes, evaluation: Evaluation) -> None:
     """Draw each score's curve and EER, and the first score's intervals and threshold."""
-    top = 0.5 if max(rates.eer for rates in evaluation.scores.values()) < 0.25 else 0.95
-    x, y = ProbitScale(evaluation.impostor, top), ProbitScale(evaluation.genuine, top)
+    eer = max(rates.eer for rates in evaluation.scores.values())
+    fnmr = max(eer, *(rate or 0 for rate in evaluation.fnmr_at_fmr.values()))
+    x, y = ProbitScale.showing(eer, evaluation.impostor), ProbitScale.showing(fnmr, evaluation.genuine)
     _label(axes.xaxis, x, "False match rate (FMR)")
     _label(axes.yaxis, y, "False non-match rate (FNMR)")
     axes.set(xlim=x.limits, ylim=y.limits)
@@ -69,14 +76,17 @@ def draw_det(axes: Axes, evaluation: Evaluation) -> None:
     if decisions := evaluation.decisions:
         place = x(decisions.fmr), y(decisions.fnmr)
         axes.scatter(*place, s=60, marker="D", c="none", edgecolors="k", zorder=5, label="Tegata's threshold")
-    axes.legend(loc="upper right")
+    axes.legend(loc="upper right", framealpha=1)
 
 
 def _draw_intervals(axes: Axes, rates: ScoreRates, x: ProbitScale, y: ProbitScale) -> None:
     measured = {fmr: interval for fmr, interval in rates.intervals.fnmr_at_fmr.items() if interval}
-    for index, (fmr, interval) in enumerate(measured.items()):
-        label = None if index else "95% interval"
-        axes.plot(x([fmr, fmr]), y(interval), "_-", color="C0", linewidth=0.9, markersize=7, label=label)
+    if measured:
+        low, high = y(list(measured.values())).T
+        spans = [np.zeros_like(low), high - low]
+        axes.errorbar(
+            x(list(measured)), low, spans, fmt="none", color=_GREY, lw=1, capsize=3, label="95% interval"
+        )
 
 
 def _label(axis: Axis, scale: ProbitScale, title: str) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from markupsafe import Markup
-from matplotlib import cycler
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator, NullLocator
 
 from tegata.arrays import Floats
 from tegata.evaluation.report.det import draw_det
@@ -87,23 +87,19 @@ def _distributions(evaluation: Evaluation) -> Figure:
     ):
         _draw_distribution(axes, evaluation.details.plots[name], rates.threshold)
         axes.set(xlabel=f"Score: {name}", ylabel="Share of pairs")
-    handles = {
-        label: handle
-        for axes in figure.axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
-    figure.legend(handles.values(), handles, loc="outside upper right", ncols=3)
+    keys = {key.get_label(): key for axes in figure.axes for key in axes.get_legend_handles_labels()[0]}
+    figure.legend(handles=list(keys.values()), loc="outside upper right", ncols=3)
     return figure
 
 
 def _draw_distribution(axes: Axes, plots: ScorePlots, threshold: float | None) -> None:
-    floor = 0.3 / max(plots.genuine.sum(), plots.impostor.sum())  # A single pair still makes a bar.
+    floor = 0.3 / max(plots.genuine.sum(), plots.impostor.sum(), 10)  # One pair still makes a bar.
     for label, counts, colour in (
         ("Impostor", plots.impostor, _IMPOSTOR),
         ("Genuine", plots.genuine, _GENUINE),
     ):
         shares = np.maximum(counts / counts.sum(), floor)
-        look = {"facecolor": (colour, 0.35), "edgecolor": colour, "linewidth": 0.8, "linestyle": "-"}
+        look: Any = {"facecolor": (colour, 0.35), "edgecolor": colour, "linewidth": 0.8, "linestyle": "-"}
         axes.stairs(shares, plots.edges, baseline=floor, fill=True, label=f"{label} pairs", **look)
     if threshold is not None:
         axes.axvline(threshold, color="k", linewidth=0.9, linestyle="--", label="Tegata's threshold")
@@ -120,10 +116,12 @@ def _fusion(fusion: FusionPlots) -> Figure:
     ):
         scatter.plot(*pairs, marker, color=colour, linestyle="", markersize=3, alpha=0.5, label=label)
     counts, concentrations = np.hstack([fusion.genuine, fusion.impostor])
-    scatter.set_xscale("symlog", linthresh=_decade_below(counts), linscale=0.5)
-    scatter.set_yscale("symlog", linthresh=_decade_below(concentrations), linscale=0.5)
-    for axis in (scatter.xaxis, scatter.yaxis):
+    scatter.set_xscale("symlog", **_logarithmic_from_zero(counts))
+    scatter.set_yscale("symlog", **_logarithmic_from_zero(concentrations))
+    for axis, scores in ((scatter.xaxis, counts), (scatter.yaxis, concentrations)):
         _label_powers(axis)
+        if scores.max() < 100 * scores.min():  # Powers of ten alone would be too few to read by.
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     scatter.set(title="Pairs by both scores", xlabel=fusion.count, ylabel="concentration")
     scatter.legend(loc="upper left", markerscale=2, handletextpad=0.1)
 
@@ -134,19 +132,21 @@ def _fusion(fusion: FusionPlots) -> Figure:
     return figure
 
 
-def _decade_below(scores: Floats) -> float:
-    """Return the power of ten where a logarithmic axis turns linear, so as to reach 0."""
+def _logarithmic_from_zero(scores: Floats) -> dict[str, float]:
+    """Return the options of an axis that turns linear below nearly all positive scores, so as to reach 0."""
     positive = scores[scores > 0]
-    return 10.0 ** math.floor(math.log10(np.quantile(positive, 0.01))) if positive.size else 1.0
+    power = math.floor(math.log10(np.quantile(positive, 0.01))) if positive.size else 0
+    return {"linthresh": 10.0**power, "linscale": 0.5}
 
 
 def _label_powers(axis: Axis) -> None:
     """Label a logarithmic axis in plain text, which unlike Matplotlib's formulas suits any font."""
 
-    def label(value: float, _: int) -> str:
-        if value <= 0 or 0.01 <= value <= 1000:
+    def label(value: float, _: float) -> str:
+        digit, power = f"{value:.0e}".split("e")
+        if digit != "1" or abs(int(power)) < 5:
             return f"{value:g}"
-        return "10" + str(round(math.log10(value))).translate(_SUPERSCRIPTS)
+        return "10" + str(int(power)).translate(_SUPERSCRIPTS)
 
     axis.set_major_formatter(label)
     axis.set_minor_locator(NullLocator())

@@ -16,7 +16,6 @@ from tegata.text import percent, printable
 class Limits:
     """How much of each list is shown, so that the page stays one that people read."""
 
-    pairs: int = 10  # of each kind: the two tables fit on a sheet of paper
     findings: int = 50  # label errors, and groups of duplicates
     copies: int = 10  # photos in one group of duplicates
     reasons: int = 20  # for refusal
@@ -57,7 +56,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, count="{:,}".format, score="{:.4g}".format)
+    environment.filters.update(percent=percent, count="{:,}".format, score="{:#.4g}".format)
     return environment
 
 

@@ -1,0 +1,205 @@
+import base64
+from dataclasses import replace
+from html.parser import HTMLParser
+from pathlib import Path
+from statistics import NormalDist
+
+import matplotlib
+import numpy as np
+import pytest
+from hypothesis import given, seed
+from hypothesis import strategies as st
+from matplotlib.figure import Figure
+
+from tegata.demo.hands import draw_hand
+from tegata.errors import TegataError
+from tegata.evaluation import evaluate
+from tegata.evaluation.report import write_report
+from tegata.evaluation.report.det import ProbitScale, draw_det
+from tegata.evaluation.report.page import Limits
+from tegata.evaluation.report.photos import Photos, group_by_reason
+from tegata.folders import Failure
+from tegata.images import read_photo, write_image
+from tegata.regions.extraction import extract_region
+from tegata.text import percent
+
+
+class Page(HTMLParser):
+    """A report as a browser would take it: its elements, and the text of each section."""
+
+    def __init__(self, path):
+        super().__init__()
+        self.source = path.read_text(encoding="utf-8")
+        self.elements, self.sections, self._section = [], {"head": ""}, "head"
+        self.feed(self.source)
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+        if tag == "section":
+            self._section = dict(attributes)["id"]
+            self.sections[self._section] = ""
+
+    def handle_data(self, data):
+        self.sections[self._section] += data
+
+    def __getitem__(self, section):
+        return " ".join(self.sections[section].split())
+
+    def find(self, tag):
+        return [attributes for name, attributes in self.elements if name == tag]
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("private-home") / "palms"
+    for person in range(3):
+        for shot in range(3):
+            region = extract_region(draw_hand(person, shot)).pixels
+            write_image(folder / f"p{person}" / f"{person}{shot}.png", region)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def result(clean):
+    """Of the same photos with one misfiled, one copied and one broken."""
+    folder = clean.with_name("untidy")
+    for photo in clean.glob("*/*"):
+        write_image(folder / photo.relative_to(clean), read_photo(photo).pixels)
+    (folder / "p0/01.png").rename(folder / "p1/01.png")
+    (folder / "p2/copy.png").write_bytes((folder / "p2/20.png").read_bytes())
+    (folder / "p2/broken.png").touch()
+    return evaluate(folder, cropped=True, scores=["agreement", "count", "concentration"], fmr=0.1)
+
+
+@pytest.fixture
+def render(tmp_path):
+    def render(evaluation, **options):
+        write_report(tmp_path / "report.html", evaluation, **options)
+        return Page(tmp_path / "report.html")
+
+    return render
+
+
+@pytest.fixture(scope="module")
+def page(result, tmp_path_factory):
+    path = tmp_path_factory.mktemp("out") / "report.html"
+    write_report(path, result)
+    return Page(path)
+
+
+def test_the_figures_stand_with_their_intervals(result, page):
+    assert f"{result.genuine} genuine pairs" in page["summary"]
+    for name, rates in result.scores.items():
+        low, high = map(percent, rates.intervals.eer)
+        assert f"{name} {percent(rates.eer)} {low} to {high}" in page["rates"]
+    assert "not measurable" in page["rates"]
+    assert len(page.find("svg")) == 3
+
+
+def test_the_photos_that_deserve_a_look_are_named(page):
+    assert "1 likely label error and 1 group of duplicates" in page["summary"]
+    assert "p1/01.png" in page["label-errors"]
+    assert "p2/20.png p2/copy.png" in page["duplicates"]
+    assert "p1/01.png" in page["worst-pairs"]
+    assert "1 photo: the file is empty. Copy or save the photo again. p2/broken.png" in page["refused"]
+
+
+def test_the_page_loads_nothing_and_gives_away_no_pixels_or_home(page):
+    assert not {tag for tag, _ in page.elements} & {"script", "link", "img", "image", "iframe"}
+    assert "private-home" not in page.source
+    assert "://" not in page.source
+    ids = [attributes["id"] for _, attributes in page.elements if "id" in attributes]
+    assert len(ids) == len(set(ids))
+    links = {value for _, each in page.elements for name, value in each.items() if name.endswith("href")}
+    assert links <= {f"#{each}" for each in ids}
+
+
+def test_thumbnails_come_on_request_and_show_the_photo_named(result, render):
+    page = render(result, thumbnails=True)
+    shown = read_photo(base64.b64decode(page.find("img")[0]["src"].partition(",")[2])).pixels
+    misfiled = read_photo(result.details.label_errors[0].photo, max_side=len(shown)).pixels
+    assert np.abs(shown - misfiled.astype(int)).mean() < 3
+    assert "p2/broken.png" in page["refused"]
+    assert "no part of any photo" not in page.source
+
+
+def test_names_stay_text(result, render):
+    names = {
+        "<script>alert(1)</script>.png": "<script>alert(1)</script>.png",
+        "{{ 6 * 7 }} &amp; 手形 كف.png": "{{ 6 * 7 }} &amp; 手形 كف.png",
+        "a\u202egnp.\n": r"a\u202egnp.\n",
+        "caf\udce9.png": r"caf\udce9.png",
+    }
+    failed = tuple(Failure(str(Path(result.settings.folder, name)), f"bad {name}") for name in names)
+    page = render(replace(result, failed=failed, settings=replace(result.settings, identity="(?P<b>\udcff)")))
+    for shown in names.values():
+        assert f"bad {shown} {shown}" in page["refused"]
+    assert r"(?P<b>\udcff)" in page["protocol"]
+    assert not page.find("script")
+
+
+def test_long_lists_are_cut_and_say_so(result, render):
+    failed = tuple(Failure(f"{result.settings.folder}/{index}.png", "dark") for index in range(5000))
+    page = render(replace(result, failed=failed))
+    assert page["refused"].count(".png") == Limits.refused
+    assert f"Not shown: {5000 - Limits.refused:,} more photos." in page["refused"]
+
+
+def test_an_enrolment_without_errors_has_ranks_and_no_false_promise(clean, render):
+    page = render(evaluate(clean, cropped=True, enroll=2, seed=7))
+    assert "not that there are none" in page["summary"]
+    assert "2 random photos enrolled (seed 7)" in page["protocol"]
+    assert "100%found at rank 1" in page["summary"]
+    assert "Identification among 3 identities" in page["rates"]
+    assert "identity p" in page["worst-pairs"]
+    assert "fusion" not in page.sections
+
+
+def test_the_users_matplotlib_settings_change_nothing(result, page, render):
+    with matplotlib.rc_context({"text.usetex": True, "axes.facecolor": "black"}):
+        assert render(result).source == page.source
+
+
+def test_a_report_that_cannot_be_written_leaves_nothing(result, tmp_path):
+    (tmp_path / "taken").mkdir()
+    with pytest.raises(TegataError, match="cannot be written"):
+        write_report(tmp_path / "taken", result)
+    assert list(tmp_path.iterdir()) == [tmp_path / "taken"]
+
+
+@pytest.mark.parametrize(("folder", "probes"), [(".", "../b"), ("../a", "."), ("/x/a", "/x/b"), ("a/", "b/")])
+def test_photos_are_named_within_their_own_folder(result, folder, probes):
+    photos = Photos(replace(result.settings, folder=folder, probes=probes))
+    paths = Path(folder, "p/1.png"), Path(probes, "p/1.png")
+    assert [(photos.name(path), photos.is_probe(path)) for path in paths] == [
+        ("p/1.png", False),
+        ("p/1.png", True),
+    ]
+
+
+def test_reasons_that_differ_in_numbers_are_one_group():
+    failed = [Failure("a", "under 32 pixels"), Failure("b", "12 bytes short"), Failure("c", "7 bytes short")]
+    assert group_by_reason(failed) == [("… bytes short", ["b", "c"]), ("under 32 pixels", ["a"])]
+
+
+@seed(6)
+@given(st.integers(1, 10**11))
+def test_the_probit_scale_is_true_and_keeps_0_apart_from_one_error(pairs):
+    scale = ProbitScale(pairs, 0.5)
+    places = scale([0, 0.5 / pairs, 1 / pairs, 1])
+    assert np.isfinite(places).all()
+    assert scale.limits[0] < places[0] <= places[1] <= places[2]
+    assert places[0] < places[2]
+    for tick in scale.ticks()[1:]:
+        assert scale(tick) == pytest.approx(NormalDist().inv_cdf(tick))
+
+
+def test_the_det_curve_has_fmr_across_and_fnmr_up(result):
+    axes = Figure().subplots()
+    draw_det(axes, result)
+    curve = next(line for line in axes.lines if line.get_label().startswith("count"))
+    plots = result.details.plots["count"]
+    for rates, places in zip((plots.fmr, plots.fnmr), curve.get_data(), strict=True):
+        inner = (rates > 0) & (rates < 1)
+        assert inner.any()
+        assert places[inner] == pytest.approx([NormalDist().inv_cdf(rate) for rate in rates[inner]])
