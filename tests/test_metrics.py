@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import brentq
-from sklearn.metrics import roc_curve
+from sklearn.metrics import roc_auc_score, roc_curve
 
 from tegata.errors import TegataError
-from tegata.metrics import eer, fnmr_at_fmr
+from tegata.metrics import d_prime, det_points, eer, fnir_at_fpir, fnmr_at_fmr, roc_points
 
 tied_scores = st.lists(st.integers(-4, 4).map(float), min_size=1, max_size=30)
 scores = tied_scores | st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=30)
@@ -54,3 +54,28 @@ def test_an_fmr_is_measurable_from_the_pair_that_makes_it_possible():
 def test_meaningless_input_is_refused(genuine, impostor, fmr, cause):
     with pytest.raises(TegataError, match=cause):
         fnmr_at_fmr(genuine, impostor, fmr)
+
+
+@given(scores, scores)
+def test_curve_points_are_those_of_scikit_learn_and_enclose_the_same_area(genuine, impostor):
+    truth = [1] * len(genuine) + [0] * len(impostor)
+    fmr, tmr, _ = roc_curve(truth, genuine + impostor, drop_intermediate=False)
+    known = set(zip(fmr.round(9), (1 - tmr).round(9), strict=True))
+    assert set(zip(*np.round(det_points(genuine, impostor), 9), strict=True)) <= known
+    fmr, tmr = roc_points(genuine, impostor)
+    assert np.trapezoid(tmr, fmr) == pytest.approx(roc_auc_score(truth, genuine + impostor))
+
+
+@given(tied_scores, tied_scores)
+def test_d_prime_follows_its_formula(genuine, impostor):
+    spread = np.sqrt((np.var(genuine) + np.var(impostor)) / 2)
+    expected = pytest.approx((np.mean(genuine) - np.mean(impostor)) / spread) if spread else None
+    assert d_prime(genuine, impostor) == expected
+
+
+@given(st.lists(st.tuples(st.integers(-4, 4), st.integers(1, 2)), min_size=1), tied_scores)
+def test_fnir_is_the_best_of_all_thresholds_that_keep_the_fpir(searches, non_mated):
+    mated, ranks = np.transpose(searches)
+    allowed = [each for each in range(-4, 6) if np.mean(np.array(non_mated) >= each) <= 0.25]
+    best = min(np.mean((mated < threshold) | (ranks > 1)) for threshold in allowed)
+    assert fnir_at_fpir(mated, ranks, non_mated, 0.25) == (best if len(non_mated) >= 4 else None)

@@ -1,3 +1,4 @@
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -98,3 +99,44 @@ def test_what_cannot_be_evaluated_says_why(tmp_path, monkeypatch, identities, op
     monkeypatch.chdir(tmp_path)
     with pytest.raises(TegataError, match=cause):
         evaluate(lay_out(tmp_path, **identities), cropped=True, **options)
+
+
+def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path):
+    folder = lay_out(tmp_path / "photos", a=range(0, 90, 9), **{"=b": range(40, 130, 9)})
+    result = evaluate(folder, cropped=True, score_file=tmp_path / "scores.csv")
+    rows = list(csv.DictReader((tmp_path / "scores.csv").read_text().splitlines()))
+    assert len({frozenset([row["bio_ref_key"], row["probe_key"]]) for row in rows}) == len(rows) == 190
+    assert list(rows[0].values()) == ["'=b", "a", "-41", "'=b/0.png", "a/9.png"]
+    scores = np.array([float(row["score"]) for row in rows])
+    same = np.array([row["bio_ref_subject_id"] == row["probe_subject_id"] for row in rows])
+    assert result.eer == pytest.approx(metrics.eer(scores[same], scores[~same]))
+    assert result.d_prime == pytest.approx(metrics.d_prime(scores[same], scores[~same]))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"score_file": "a/0.png"}, "this is an input"),
+        ({"report": "b/../a/0.png"}, "this is an input"),
+        ({"score_file": "out", "report": "./out"}, "its own"),
+        ({"report": "a"}, "a folder"),
+        ({"report": "a/0.png/report.html"}, "cannot be written"),
+        ({"thumbnails": True}, "--report too"),
+    ],
+)
+def test_bad_outputs_are_refused_before_the_work(tmp_path, monkeypatch, options, cause):
+    monkeypatch.chdir(lay_out(tmp_path, a=[1, 2], b=[3]))
+    with pytest.raises(TegataError, match=cause):
+        evaluate(".", cropped=True, progress=lambda *_: pytest.fail("began"), **options)
+
+
+def test_an_interruption_keeps_the_earlier_score_file(tmp_path):
+    def interrupt(stage, done, total):
+        if stage == "Pairs" and done:
+            raise KeyboardInterrupt
+
+    folder, out = lay_out(tmp_path / "photos", a=[1, 2], b=[3]), tmp_path / "scores.csv"
+    out.write_text("earlier")
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(folder, cropped=True, score_file=out, progress=interrupt)
+    assert (out.read_text(), set(tmp_path.iterdir())) == ("earlier", {folder, out})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tegata.evaluation.bootstrap import Bootstrap, Trials, interval
-from tegata.evaluation.ledger import Ledger, Searches
+from tegata.evaluation.ledger import Ledger
 from tegata.evaluation.results import DecisionRates, Identification, Interval, Intervals, ScoreRates
 from tegata.evaluation.sampling import PairSample
 from tegata.evaluation.tally import Tally
@@ -42,7 +42,7 @@ def summarise(ledger: Ledger, fmr: float, presented: int) -> dict[str, ScoreRate
             d_prime=d_prime(values, values, counts=(tally.scores.counts[0], tally.scores.counts[1])),
             threshold=threshold,
             decisions=None if threshold is None else _decisions(tally, presented),
-            identification=ledger.searches and _identify(ledger.pairing, ledger.searches, score, bootstrap),
+            identification=_identify(ledger, score, bootstrap),
         )
     return rates
 
@@ -83,7 +83,10 @@ def _decisions(tally: Tally, presented: int) -> DecisionRates:
     )
 
 
-def _identify(pairing: Pairing, searches: Searches, score: int, bootstrap: Bootstrap) -> Identification:
+def _identify(ledger: Ledger, score: int, bootstrap: Bootstrap) -> Identification | None:
+    pairing, searches = ledger.pairing, ledger.searches
+    if searches is None:
+        return None
     own, ranks = searches.own[score, searches.mated], searches.ranks[score, searches.mated]
     mated = Trials(first_rank_scores(own, ranks), pairing.probe_identities[searches.mated])
     # What a matcher has learnt of an identity cannot be left out afterwards.

@@ -6,18 +6,14 @@ number keeps an even sample.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tegata.arrays import Flags, Floats, Integers
 from tegata.evaluation.tally import sortable_bits
 
 KEPT_PAIRS = 2**17
 """How many hardest pairs are kept for each kind and score, and how many by lottery."""
-
-Keys: TypeAlias = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +89,11 @@ class _Lowest:
     """The `KEPT_PAIRS` pairs with the lowest keys."""
 
     def __init__(self, names: int) -> None:
-        self._keys: Keys = np.empty(0, np.uint64)
+        self._keys: Integers = np.empty(0, np.uint64)
         self._pairs = Pairs(np.empty(0, np.int64), np.empty((names, 0), np.float32))
         self._limit = np.uint64(2**64 - 1)
 
-    def add(self, keys: Keys, pairs: Pairs) -> None:
+    def add(self, keys: Integers, pairs: Pairs) -> None:
         low = np.flatnonzero(keys <= self._limit)
         self._keys, self._pairs = np.hstack([self._keys, keys[low]]), Pairs.join([self._pairs, pairs[low]])
         if len(self._keys) > 2 * KEPT_PAIRS:
@@ -109,9 +105,9 @@ class _Lowest:
         return self._pairs[np.lexsort([self._pairs.numbers, self._keys])[:KEPT_PAIRS]]
 
 
-def _lots(numbers: Integers) -> Keys:
+def _lots(numbers: Integers) -> Integers:
     """Give each number its own random-looking one, with the mixing steps of SplitMix64."""
-    lots = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    lots: Integers = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     lots = (lots ^ lots >> 30) * np.uint64(0xBF58476D1CE4E5B9)
     lots = (lots ^ lots >> 27) * np.uint64(0x94D049BB133111EB)
     return lots ^ lots >> 31

@@ -20,8 +20,8 @@ class Suspicion:
 
     spreads: float = 8
     """Median absolute deviations above the median of all photos' best impostor scores: over 5 sigma."""
-    genuine_share: float = 0.25
-    """It must also beat this share of the genuine pairs."""
+    way: float = 1 / 3
+    """It must also lie this far from that median towards the genuine one. Poor photos of a mate do."""
 
 
 SUSPICION = Suspicion()
@@ -37,7 +37,7 @@ def find_label_errors(likeness: Likeness, genuine: Floats) -> tuple[LabelError, 
     rival_scores = likeness.rival_scores[np.isfinite(likeness.rival_scores)]
     usual = np.median(rival_scores)
     chance = usual + SUSPICION.spreads * np.median(abs(rival_scores - usual))
-    clear = max(chance, np.quantile(genuine, SUSPICION.genuine_share))
+    clear = max(chance, usual + SUSPICION.way * (np.median(genuine) - usual))
     errors = []
     for member in np.flatnonzero(likeness.rival_scores > clear).tolist():
         photo, rival = likeness.members[member], likeness.members[likeness.rivals[member]]
