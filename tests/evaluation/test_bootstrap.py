@@ -48,3 +48,9 @@ def test_repeating_pairs_does_not_narrow_an_interval():
 def test_without_errors_the_number_of_identities_sets_the_bound():
     assert interval(0, [0] * 1000, 100) == pytest.approx((0, 0.037), abs=1e-4)
     assert interval(1, [1] * 1000, 100) == pytest.approx((0.963, 1), abs=1e-4)
+
+
+def test_a_single_error_gets_the_upper_end_that_resampling_would_miss():
+    shares = Bootstrap(100).shares(np.arange(100) == 0, np.arange(100))
+    assert np.quantile(shares, 0.975) <= 0.04
+    assert interval(0.01, shares, 100).high == pytest.approx(0.0545, abs=0.005)  # The binomial's exact end.

@@ -96,6 +96,12 @@ def test_a_dead_address_fails_before_any_photo_is_read(textures, monkeypatch):
             evaluate(textures, cropped=True, scheduler=address, progress=lambda *_: pytest.fail("began"))
 
 
+@pytest.mark.parametrize("address", ["", "pigeon://127.0.0.1:1", "127.0.0.1:port"])
+def test_a_malformed_address_is_refused(textures, address):
+    with pytest.raises(TegataError, match="the address that it prints"):
+        evaluate(textures, cropped=True, scheduler=address)
+
+
 def test_a_missing_extra_names_its_install_command(textures, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(TegataError, match=r'pip install "\.\[cluster\]"'):

@@ -90,20 +90,20 @@ class Bootstrap:
 
 
 def interval(rate: float, replicates: Iterable[float | None], identities: int) -> Interval:
-    """Return the middle 95% of a rate's replicates, widened to hold the rate itself.
+    """Return the middle 95% of a rate's replicates, widened where errors are few.
 
-    Resampling cannot show an error that never occurred. So for a rate of 0 or 1, or where the replicates
-    agree, the interval is at least Wilson's with one trial for each of the `identities`.
+    Resampling cannot show errors that never occurred. So the interval also holds Wilson's, for as many
+    independent trials as would vary like the replicates. That is at least one for each of the `identities`,
+    and just one where there is no error or no variation to go by.
     """
-    values = [each for each in replicates if each is not None]
-    low, high = np.quantile(values or [rate], [RESAMPLING.tail, 1 - RESAMPLING.tail]).tolist()
-    ends = [low, rate, high]
-    if rate in (0, 1) or math.isclose(low, high):
-        ends += _wilson(rate, identities)
+    values = [each for each in replicates if each is not None] or [rate]
+    trials = rate * (1 - rate) / float(np.var(values)) if np.ptp(values) > 1e-12 else 0
+    middle = np.quantile(values, [RESAMPLING.tail, 1 - RESAMPLING.tail]).tolist()
+    ends = [rate, *middle, *_wilson(rate, max(trials, identities))]
     return Interval(max(0.0, min(ends)), min(1.0, max(ends)))
 
 
-def _wilson(rate: float, trials: int) -> tuple[float, float]:
+def _wilson(rate: float, trials: float) -> tuple[float, float]:
     pull = RESAMPLING.deviations**2 / trials
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
     return (rate + pull / 2 - reach) / (1 + pull), (rate + pull / 2 + reach) / (1 + pull)

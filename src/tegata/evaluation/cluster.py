@@ -22,14 +22,16 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
+            from distributed.comm import get_address_host_port
         except ImportError as error:
             raise TegataError(
                 '--scheduler needs Dask. In Tegata\'s folder, run: pip install ".[cluster]"'
             ) from error
         self._address = address
         try:
+            get_address_host_port(address)  # The client hangs on an address that it cannot parse.
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, NotImplementedError) as error:
             raise TegataError(
                 f"--scheduler '{address}': no Dask scheduler answers ({error}). "
                 "Start one with `dask scheduler`, and give the address that it prints."
@@ -51,7 +53,7 @@ class Cluster:
                 yield from self._run(job, names, pairing.tiles())
         except (OSError, CancelledError, KilledWorker) as error:
             raise TegataError(
-                f"--scheduler '{self._address}': the cluster failed ({error}). See its logs, and run again."
+                f"--scheduler '{self._address}': lost the scheduler or too many workers. See their logs."
             ) from error
 
     def _await_workers(self) -> None:
