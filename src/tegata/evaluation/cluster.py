@@ -22,7 +22,7 @@ class Cluster:
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
-            from distributed.comm import get_address_host_port
+            from distributed.comm.addressing import get_address_host_port
         except ImportError as error:
             raise TegataError(
                 '--scheduler needs Dask. In Tegata\'s folder, run: pip install ".[cluster]"'
