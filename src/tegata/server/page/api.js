@@ -1,0 +1,49 @@
+// The server's routes. Addresses are relative, so a proxy may serve the page under any prefix.
+
+const PATIENCE_MS = 60_000;
+
+/** A refusal or a failure, with words for the user. `retryAfter` is in seconds, or 0. */
+export class ApiError extends Error {
+  constructor(code, message, retryAfter = 0) {
+    super(message);
+    Object.assign(this, { code, retryAfter });
+  }
+}
+
+/** The calls made under one token. It dispatches "refused" when the server does not know the token. */
+export class Api extends EventTarget {
+  #token;
+
+  constructor(token) {
+    super();
+    this.#token = token;
+  }
+
+  session = () => this.#call("GET", "session");
+  people = () => this.#call("GET", "people");
+  remove = (person) => this.#call("DELETE", `people/${encodeURIComponent(person)}`);
+
+  /** Send photos to "enroll", "verify" or "identify", and ask for the regions found in them. */
+  submit(route, photos, fields) {
+    const form = new FormData();
+    for (const [name, value] of Object.entries({ ...fields, region: true })) form.append(name, value);
+    for (const photo of photos) form.append("photo", photo);
+    return this.#call("POST", route, form);
+  }
+
+  async #call(method, route, body) {
+    const headers = { Authorization: `Bearer ${encodeURIComponent(this.#token)}` };
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const response = await fetch(`v1/${route}`, { method, headers, body, signal }).catch(() => {
+      throw new ApiError("unreachable", "The server does not answer. Check the connection and try again.");
+    });
+    const answer = await response.json().catch(() => null); // A proxy's errors are not JSON.
+    if (response.ok && answer) return answer;
+    if (response.status === 401) this.dispatchEvent(new Event("refused"));
+    throw new ApiError(
+      answer?.error?.code,
+      answer?.error?.message ?? `The server's answer (HTTP ${response.status}) cannot be read. Try again.`,
+      Number(response.headers.get("Retry-After")) || 0,
+    );
+  }
+}

@@ -1,0 +1,82 @@
+// Signing in and out. The server enforces the roles; the page only leaves out what it would refuse.
+
+import { Api } from "./api.js";
+import * as camera from "./camera.js";
+import * as check from "./check.js";
+import { byId } from "./dom.js";
+import * as people from "./people.js";
+import * as tokens from "./token.js";
+
+let latest = null; // The Api of the last sign-in. Answers to earlier ones are dropped.
+
+/** Open the station, and return whether the token was accepted. */
+async function signIn(token) {
+  const api = (latest = new Api(token));
+  try {
+    const session = await api.session();
+    if (api !== latest) return false;
+    api.addEventListener("refused", () => api === latest && signOut("This token was revoked. Use another."));
+    openStation(api, session);
+    return true;
+  } catch (error) {
+    if (api === latest) showSignIn(error.message);
+    return false;
+  }
+}
+
+async function signInAnew(token, lasting) {
+  if (!(await signIn(token))) return;
+  tokens.forget();
+  tokens.keep(token, lasting);
+}
+
+function signOut(reason) {
+  tokens.forget();
+  showSignIn(reason);
+}
+
+function openStation(api, { role, modality }) {
+  const admin = role === "admin";
+  document.body.dataset.modality = modality;
+  byId("role").textContent = admin ? "Admin" : "Terminal";
+  showStation(true);
+  people.open(admin ? api : null);
+  check.open(api, { admin, modality, onEnrolled: people.refresh });
+  camera.start();
+}
+
+function showSignIn(reason) {
+  latest = null;
+  camera.stop();
+  check.reset();
+  people.open(null);
+  showStation(false);
+  byId("sign-in-error").textContent = reason;
+  byId("token").focus();
+}
+
+function showStation(shown) {
+  byId("station").hidden = byId("account").hidden = !shown;
+  byId("sign-in").hidden = shown;
+  byId("token").value = "";
+}
+
+/** Sign in with the token in the address, and return whether there was one. */
+function followLink() {
+  const token = tokens.takeFromAddress();
+  if (token) signInAnew(token, false);
+  return Boolean(token);
+}
+
+byId("sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  signInAnew(byId("token").value.trim(), byId("remember").checked);
+});
+byId("sign-out").addEventListener("click", () => signOut(""));
+addEventListener("hashchange", followLink);
+
+if (!followLink()) {
+  const kept = tokens.recall();
+  if (kept) signIn(kept);
+  else showSignIn("");
+}
