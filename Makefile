@@ -4,10 +4,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-postgres lint format
+.PHONY: demo serve test test-postgres lint format
 
 demo: $(VENV)/.installed
 	$(BIN)/tegata demo
+
+# Options go in ARGS, as in: make serve ARGS="--port 8080 --modality face"
+serve: $(VENV)/.installed-server
+	$(BIN)/tegata serve $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest
@@ -34,6 +38,10 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
 	@touch $@
 
+$(VENV)/.installed-server: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[server]'
+	@touch $(VENV)/.installed $@
+
 $(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
-	@touch $(VENV)/.installed $@
+	@touch $(VENV)/.installed $(VENV)/.installed-server $@

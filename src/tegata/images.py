@@ -98,6 +98,15 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
     return Picture(np.asarray(upright), name, dict(image.info), Path(path) if path else None)
 
 
+def read_size(photo: PathLike | bytes, *, name: str = "photo") -> tuple[int, int]:
+    """Return the width and height that a file's header states, without decoding its pixels."""
+    try:
+        with _pillow_limit, _open_file(photo) as file, _decoder_errors():
+            return _open_image(file).size
+    except PhotoError as error:
+        raise error.about(name) from error.__cause__
+
+
 def lost_on_reading(path: PathLike) -> list[str]:
     """Name what a readable file shows that the pixels from `read_photo` do not."""
     with _pillow_limit, _open_file(path) as file, _decoder_errors():

@@ -127,6 +127,14 @@ class Contents:
         near = self.shelf(self._shelf_of(person)) + self.set_aside()
         return [sample for sample in near if sample.person == person]
 
+    def stand_in(self, person: str) -> str | None:
+        """Return the person if they are enrolled, or else someone who is, in about the same time."""
+        start = self._shelf_of(person)
+        numbers = (number % SHELVES for number in range(start, start + SHELVES))
+        nearest = next((number for number in numbers if self.state.shelves[number]), start)
+        people = [sample.person for sample in self.shelf(nearest)]
+        return person if person in people else next(iter(people), None)
+
     def require_samples(self, person: str) -> list[Sample]:
         if samples := self.samples_of(person):
             return samples

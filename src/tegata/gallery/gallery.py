@@ -17,6 +17,7 @@ from tegata.comparison.decision import Decision
 from tegata.defaults import DEFAULT_FMR
 from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
 from tegata.files import PathLike
+from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
 from tegata.gallery.judging import CalibratedJudge, Judge
 from tegata.gallery.records import NewSample, make_sample
@@ -179,7 +180,7 @@ class Gallery:
             PhotoError: The photo cannot be used.
             UnknownPersonError: Nobody has this name.
         """
-        return self._judge.verify(_checked_name(person), self.examine(photo).template, fmr)
+        return self._judge.verify(checked_name(person), self.examine(photo).template, fmr)
 
     def identify(self, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Identification:
         """Tell whom a photo shows, if anybody.
@@ -197,8 +198,9 @@ class Gallery:
 
     def remove(self, person: str) -> Member:
         """Erase a person's samples and their part in any model, or raise `UnknownPersonError`."""
-        person = _checked_name(person)
+        person = checked_name(person)
         with self.vault.writing() as contents:
+            attempts.clear(contents, attempts.Subject("person", person))
             return Member(person, contents.remove(person))
 
     def rekey(self, new_key_file: PathLike) -> None:
@@ -214,7 +216,7 @@ class Gallery:
         return CalibratedJudge(self.vault)
 
     def _enroll(self, person: str, photos: Sequence[Photo], force: bool) -> Enrolment:
-        person = _checked_name(person)
+        person = checked_name(person)
         if not photos:
             raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
         _check_count(person, len(photos))
@@ -255,7 +257,8 @@ def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge:
     return Enrolment(person, len(known) + len(new), len(new))
 
 
-def _checked_name(person: str) -> str:
+def checked_name(person: str) -> str:
+    """Return a name as a gallery keeps it, or raise."""
     # NFC joins at most four characters into one, and is slow on very long runs of accents.
     name = unicodedata.normalize("NFC", person[: 4 * MAX_NAME_LENGTH + 1])
     if not 0 < len(name) <= MAX_NAME_LENGTH:

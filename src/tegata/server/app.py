@@ -1,0 +1,95 @@
+"""The application: the routes, the page, and what every answer has in common."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tegata import __version__
+from tegata.defaults import DEFAULT_FMR
+from tegata.gallery import Gallery
+from tegata.server import routes
+from tegata.server.desk import Desk
+from tegata.server.limits import LIMITS, Limits
+from tegata.server.problems import explain
+
+_PAGE = Path(__file__).parent / "page"
+_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'self'; img-src 'self' blob: data:; media-src 'self' blob: data:; object-src 'none'; "
+        b"base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    ),
+    (b"cache-control", b"no-store"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"x-content-type-options", b"nosniff"),
+]
+
+
+def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = LIMITS) -> FastAPI:
+    """Return the ASGI application for a gallery that exists. Closing the gallery is left to the caller."""
+    desk = Desk(gallery, fmr, limits)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        desk.close()
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        return explain(error, gallery.vault.name).response()
+
+    async def page(request: Request) -> Response:
+        return FileResponse(_PAGE / "index.html")
+
+    app = FastAPI(
+        title="Tegata",
+        summary="Enrol, verify and identify people by palm or face.",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        # Traces would carry the names in paths to wherever the environment points them.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+        lifespan=lifespan,
+        exception_handlers={HTTPException: refuse, RequestValidationError: refuse},
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.desk = desk
+    app.include_router(routes.v1)
+    app.include_router(routes.health)
+    app.add_route("/", page, include_in_schema=False)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.add_middleware(_Envelope, gallery_name=gallery.vault.name)
+    return app
+
+
+class _Envelope:
+    """Adds the headers, and answers any error itself, so that none reaches a logger that would quote it."""
+
+    def __init__(self, app: ASGIApp, gallery_name: str) -> None:
+        self._app = app
+        self._gallery_name = gallery_name
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = False
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal started
+            if message["type"] == "http.response.start":
+                started, message["headers"] = True, [*message["headers"], *_HEADERS]
+            await send(message)
+
+        try:
+            await self._app(scope, receive, send_with_headers)
+        except Exception as error:
+            problem = explain(error, self._gallery_name)
+            if not started:
+                await problem.response()(scope, receive, send_with_headers)

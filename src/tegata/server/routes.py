@@ -1,0 +1,151 @@
+"""The routes of the API, and who may call them."""
+
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from tegata.gallery import Member, Probe, tokens
+from tegata.gallery.tokens import Grant
+from tegata.server import shapes
+from tegata.server.desk import Desk
+from tegata.server.problems import STATUSES, Problem
+from tegata.server.uploads import data_url
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.+)"  # A plain dot stops at a line break, and would take "alice\n" for "alice".
+
+
+register_url_convertor("text", _AnyText())
+
+
+async def _desk(request: Request) -> Desk:
+    return request.app.state.desk
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+async def _caller(desk: AtDesk, bearer: Bearer) -> Grant:
+    if bearer and (grant := await desk.reads.run(lambda contents: tokens.find(contents, bearer.credentials))):
+        return grant
+    message = "The token is missing, wrong or revoked. Send one as Authorization: Bearer TOKEN."
+    raise Problem("unauthorized", message, {"WWW-Authenticate": "Bearer"})
+
+
+Caller = Annotated[Grant, Depends(_caller)]
+
+
+async def _admin(grant: Caller) -> None:
+    if grant.role != "admin":
+        raise Problem("forbidden", "A terminal may only verify and identify. Use an admin's token.")
+
+
+def _failures(*codes: str) -> dict[int | str, dict[str, Any]]:
+    """Describe the errors of a route, beside those that any may have."""
+    codes += ("internal", "gallery_unusable", "busy", "store_unavailable")
+    return {
+        status: {"model": shapes.Failure, "description": ", ".join(c for c in codes if STATUSES[c] == status)}
+        for status in sorted({STATUSES[code] for code in codes})
+    }
+
+
+def _posting(shape: type[shapes.Form], *codes: str) -> dict[str, Any]:
+    """Describe a route that reads its own form: FastAPI would do so before the token is checked."""
+    body = {"required": True, "content": {"multipart/form-data": {"schema": shape.model_json_schema()}}}
+    codes += ("forbidden", "bad_request", "timeout", "too_large", "invalid_request", "unusable_photo")
+    return {
+        "openapi_extra": {"requestBody": body},
+        "responses": _failures(*codes),
+        "response_model_exclude_unset": True,
+    }
+
+
+_ADMIN = [Depends(_admin)]
+_REMOVING = _failures("forbidden", "unknown_person", "not_found", "invalid_request")
+
+health = APIRouter(responses=_failures())
+v1 = APIRouter(prefix="/v1", dependencies=[Depends(_caller)], responses=_failures("unauthorized"))
+
+
+@health.get("/healthz")
+async def healthz(desk: AtDesk) -> shapes.Health:
+    """Tell whether the store answers and the key opens it."""
+    await desk.reads.run(lambda contents: None)
+    return shapes.Health(status="ok")
+
+
+@v1.post("/verify", **_posting(shapes.VerifyForm, "unknown_person", "cannot_decide", "too_many_attempts"))
+async def verify(request: Request, desk: AtDesk, grant: Caller) -> shapes.Verified:
+    """Tell whether a photo shows a person. To a terminal, an unknown person is no match."""
+    async with desk.reception.form(request, shapes.VerifyForm) as form:
+        fmr = _choose_fmr(desk, grant, form)
+        probe = await desk.examine(form.photo)
+        decision = await desk.verify(grant, form.person, probe, fmr)
+        told = (
+            asdict(decision) if decision is not None and grant.role == "admin" else {"match": bool(decision)}
+        )
+        return shapes.Verified(**told, **await _region(desk, form, probe))
+
+
+@v1.post("/identify", **_posting(shapes.IdentifyForm, "cannot_decide", "too_many_attempts"))
+async def identify(request: Request, desk: AtDesk, grant: Caller) -> list[shapes.Identified]:
+    """Tell whom a photo shows, if anybody, in a list of one."""
+    async with desk.reception.form(request, shapes.IdentifyForm) as form:
+        fmr = _choose_fmr(desk, grant, form)
+        probe = await desk.examine(form.photo)
+        found = await desk.identify(grant, probe, fmr)
+        told = asdict(found) if grant.role == "admin" else {"person": found.person}
+        return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
+
+
+@v1.post("/enroll", dependencies=_ADMIN, **_posting(shapes.EnrolForm, "duplicate"))
+async def enroll(request: Request, desk: AtDesk) -> shapes.Enrolled:
+    """Add photos to a person, new or known: all of them or none."""
+
+    def job(form: shapes.EnrolForm) -> shapes.Enrolled:
+        names = [f"photo {n + 1}" for n in range(len(form.photo))] if len(form.photo) > 1 else ["photo"]
+        photos = list(map(desk.reception.decode, form.photo, names))
+        answer = shapes.Enrolled(**asdict(desk.gallery.enroll(form.person, photos, force=form.force)))
+        if form.region:
+            answer.regions = [data_url(desk.gallery.examine(photo).region) for photo in photos]
+        return answer
+
+    async with desk.reception.form(request, shapes.EnrolForm) as form:
+        return await desk.work(lambda: job(form))
+
+
+@v1.get("/session")
+async def session(desk: AtDesk, grant: Caller) -> shapes.Session:
+    """Tell what the token may do, and what the photos must show."""
+    modality = await desk.reads.run(lambda contents: contents.settings.modality)
+    return shapes.Session(role=grant.role, modality=modality)
+
+
+@v1.get("/people", dependencies=_ADMIN, responses=_failures("forbidden"))
+async def people(desk: AtDesk) -> list[Member]:
+    """List who is enrolled, by name."""
+    with desk.reception.place():
+        return await desk.work(desk.gallery.people)
+
+
+@v1.delete("/people", dependencies=_ADMIN, responses=_REMOVING, name="remove_by_query")
+@v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_REMOVING)
+async def remove(desk: AtDesk, person: str) -> Member:
+    """Erase a person. The query is for the names "." and "..", which clients drop from a path."""
+    with desk.reception.place():
+        return await desk.work(lambda: desk.gallery.remove(person))
+
+
+def _choose_fmr(desk: Desk, grant: Grant, form: shapes.IdentifyForm) -> float:
+    if form.fmr is not None and grant.role != "admin":
+        raise Problem("forbidden", "A terminal cannot choose the FMR. Leave out the field 'fmr'.")
+    return form.fmr or desk.fmr
+
+
+async def _region(desk: Desk, form: shapes.Form, probe: Probe) -> dict[str, Any]:
+    return {"region": await desk.work(lambda: data_url(probe.region))} if form.region else {}

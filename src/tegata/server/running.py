@@ -1,0 +1,145 @@
+"""Start the server: claim the port, get ready, and only then let clients in."""
+
+import logging
+import socket
+import ssl
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from tegata.demo.faces import draw_face
+from tegata.demo.hands import draw_hand
+from tegata.errors import GalleryError, TegataError
+from tegata.gallery import Gallery, Probe, tokens
+from tegata.gallery.records import sketch_of
+from tegata.images import encode_image
+from tegata.matching.intake import Intake
+from tegata.matching.thresholds import check_fmr
+from tegata.server.app import create_app
+
+_SYNTHETIC = {"palm": draw_hand, "face": draw_face}
+_GRACE = 10  # seconds for open requests to end, once the server is told to stop
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where to listen. Port 0 takes any free one. A certificate turns on TLS, and may hold its own key."""
+
+    host: str
+    port: int
+    certificate: Path | None = None
+    certificate_key: Path | None = None
+
+
+def serve(
+    gallery: Gallery, address: Address, fmr: float, announce: Callable[[str, str | None], None]
+) -> None:
+    """Make the gallery unless it exists, and answer requests until a signal ends the process.
+
+    Args:
+        announce: Is told the server's URL and, if the gallery had no token, a new admin's.
+    """
+    check_fmr(fmr)
+    tls = _load_certificate(address)
+    _keep_names_from_log()
+    with _bind(address) as listener:
+        gallery.create()
+        _warm_up(gallery, fmr)
+        config = uvicorn.Config(
+            create_app(gallery, fmr=fmr),
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE,
+            ssl_context_factory=(lambda *_: tls) if tls else None,
+        )
+        with _port_errors(address):
+            listener.listen()
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address.host, address.host)
+        host = f"[{host}]" if ":" in host else host
+        announce(f"http{'s' * bool(tls)}://{host}:{listener.getsockname()[1]}/", _first_token(gallery))
+        cv2.setNumThreads(1)  # The cores are shared out among requests.
+        with threadpool_limits(1):
+            uvicorn.Server(config).run([listener])
+
+
+def _load_certificate(address: Address) -> ssl.SSLContext | None:
+    if address.certificate is None:
+        if address.certificate_key:
+            raise TegataError("A TLS key needs its certificate. Add --tls-cert.")
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(address.certificate, address.certificate_key)
+    except OSError as error:
+        raise TegataError(
+            f"{address.certificate}: the certificate or its key cannot be used ({error.strerror}). "
+            "Give both as PEM files, with --tls-cert and --tls-key."
+        ) from error
+    return context
+
+
+@contextmanager
+def _bind(address: Address) -> Iterator[socket.socket]:
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    with _port_errors(address):
+        # asyncio turns off Nagle's delay only for sockets that name their protocol.
+        listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    with listener:
+        with _port_errors(address):
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind((address.host, address.port))
+        yield listener
+
+
+@contextmanager
+def _port_errors(address: Address) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TegataError(
+            f"Cannot listen on port {address.port} of {address.host} ({error.strerror}). "
+            "Choose another --port or --host, or stop the program that has it."
+        ) from error
+
+
+def _warm_up(gallery: Gallery, fmr: float) -> None:
+    """Compile the kernels and load the index or the model, which the first client would have to wait for."""
+    settings = gallery.settings()
+    matcher = settings.matcher
+    photo = encode_image(_SYNTHETIC[settings.modality](1), quality=95)
+    region, template = Intake(matcher, settings.modality, settings.cropped).take(photo)
+    if not matcher.learns:
+        stored = np.frombuffer(template.tobytes(), matcher.template_type)
+        matcher.score([template], matcher.references(stored, [""]), [settings.score_name])
+    if rate := getattr(matcher, "rate", None):
+        rate(template, np.frombuffer(sketch_of(matcher, template), np.uint8)[None])
+    try:
+        gallery.identify(Probe(region, template, settings), fmr=fmr)
+    except GalleryError:
+        raise
+    except TegataError as error:
+        _log.warning("%s", error)
+
+
+def _first_token(gallery: Gallery) -> str | None:
+    with gallery.vault.writing() as contents:
+        return None if tokens.grants(contents) else tokens.create(contents, "admin")[1]
+
+
+def _keep_names_from_log() -> None:
+    def without_name(record: logging.LogRecord) -> bool:
+        record.args = ("someone",) * len(record.args or ())
+        return True
+
+    logging.getLogger("tegata.gallery.contents").addFilter(without_name)
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes malformed bodies.

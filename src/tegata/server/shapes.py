@@ -1,0 +1,92 @@
+"""The forms and the answers, from which the OpenAPI document is made."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema
+
+from tegata.gallery.gallery import MAX_NAME_LENGTH, checked_name
+from tegata.gallery.tokens import Role
+from tegata.matching.thresholds import HIGHEST_FMR
+from tegata.server.limits import LIMITS
+
+
+@dataclass(frozen=True, repr=False)
+class Upload:
+    """A file of a form."""
+
+    filename: str
+    content: bytes
+
+
+_FILE = {"type": "string", "format": "binary", "contentMediaType": "application/octet-stream"}
+_NAME = {"type": "string", "minLength": 1, "maxLength": MAX_NAME_LENGTH}
+
+File = Annotated[InstanceOf[Upload], WithJsonSchema(_FILE)]
+Name = Annotated[str, AfterValidator(checked_name), WithJsonSchema(_NAME)]
+Fmr = Annotated[float, Field(gt=0, le=HIGHEST_FMR, description="For an admin only.")]
+ForAdmin = Annotated[float | None, Field(description="For an admin only.")]
+Picture = Annotated[str, Field(description="The region that was found, as a PNG data URL.")]
+
+
+class Form(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    region: bool = Field(False, description="Also answer with the region that was found.")
+
+
+class EnrolForm(Form):
+    person: Name
+    photo: list[File] = Field(min_length=1, max_length=LIMITS.photos)
+    force: bool = Field(False, description="Enrol even a photo that matches someone else.")
+
+
+class IdentifyForm(Form):
+    photo: File
+    fmr: Fmr | None = None
+
+
+class VerifyForm(IdentifyForm):
+    person: Name
+
+
+class Session(BaseModel):
+    role: Role
+    modality: str
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Enrolled(BaseModel):
+    person: str
+    samples: int
+    added: int
+    regions: list[Picture] = []
+
+
+class Verified(BaseModel):
+    match: bool
+    score: ForAdmin = None
+    threshold: ForAdmin = None
+    fmr: ForAdmin = None
+    region: Picture | None = None
+
+
+class Identified(BaseModel):
+    photo: str
+    person: str | None
+    score: ForAdmin = None
+    threshold: ForAdmin = None
+    others: list[str] = Field([], description="Who else matches. For an admin only.")
+    region: Picture | None = None
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: Error

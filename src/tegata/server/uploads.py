@@ -1,0 +1,144 @@
+"""From a request's body to a form and its photos, in memory only and within the limits."""
+
+import asyncio
+import base64
+import threading
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager, nullcontext
+from typing import TypeVar, get_origin
+
+from pydantic import ValidationError
+from starlette.datastructures import FormData
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import ClientDisconnect, Request
+
+from tegata.errors import PhotoError
+from tegata.images import Picture, encode_image, read_photo, read_size
+from tegata.regions.extraction import MAX_PHOTO_SIDE, Region
+from tegata.server.limits import Limits
+from tegata.server.problems import Problem, busy
+from tegata.server.shapes import Form, Upload
+
+SomeForm = TypeVar("SomeForm", bound=Form)
+
+_MAX_FIELDS = 16
+_MAX_FIELD_BYTES = 64 * 1024
+_OVERHEAD = 128 * 1024  # bytes that a request is charged for its connection's buffers
+_COMPLAINTS = {
+    "missing": "is missing. Add it to the form.",
+    "extra_forbidden": "is unknown here. Leave it out.",
+    "is_instance_of": "is text. Send a file, as curl -F photo=@FILE does.",
+}
+
+
+class _Parser(MultiPartParser):
+    spool_max_size = 2**62  # Never move a file to the disk.
+
+
+class Reception:
+    """Takes in bodies, and turns them away when too many or too much are held. It runs in the event loop.
+
+    A body takes its place in the queue only when it is complete, so slow clients keep nobody out.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._held = 0
+        self._queued = 0
+        self._large_photo = threading.Lock()
+
+    @asynccontextmanager
+    async def form(self, request: Request, shape: type[SomeForm]) -> AsyncIterator[SomeForm]:
+        """Read a form, which holds its share of the memory and the queue until the block ends."""
+        self._check_size(int(request.headers.get("content-length", 0)))
+        self._check_room()
+        size = 0
+
+        async def metered() -> AsyncGenerator[bytes, None]:
+            nonlocal size
+            async for chunk in request.stream():
+                size += len(chunk)
+                self._held += len(chunk)
+                self._check_size(size)
+                self._check_room()
+                yield chunk
+
+        self._held += _OVERHEAD
+        try:
+            form = await _validate(await self._parse(request, metered()), shape)
+            with self.place():
+                yield form
+        finally:
+            self._held -= size + _OVERHEAD
+
+    def decode(self, upload: Upload, name: str = "photo") -> Picture:
+        """Return a photo at the size that is worked on. It takes time, so call it from a worker."""
+        width, height = read_size(upload.content, name=name)
+        if (megapixels := width * height / 10**6) > self._limits.megapixels:
+            reason = f"the image has more than {self._limits.megapixels} megapixels. Send a smaller one."
+            raise PhotoError(reason, name)
+        with self._large_photo if megapixels > self._limits.shared_megapixels else nullcontext():
+            picture = read_photo(upload.content, max_side=MAX_PHOTO_SIDE, name=name)
+        return Picture(picture.pixels, name, {"comment": picture.comment})
+
+    async def _parse(self, request: Request, chunks: AsyncGenerator[bytes, None]) -> FormData:
+        if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+            raise Problem("bad_request", "The body is no form. Send multipart/form-data, as curl -F does.")
+        parser = _Parser(
+            request.headers,
+            chunks,
+            max_files=self._limits.photos,
+            max_fields=_MAX_FIELDS,
+            max_part_size=_MAX_FIELD_BYTES,
+        )
+        try:
+            async with asyncio.timeout(self._limits.upload_seconds), aclosing(chunks):
+                return await parser.parse()
+        except (TimeoutError, ClientDisconnect):
+            message = f"The request did not arrive within {self._limits.upload_seconds:g} s. Send it again."
+            raise Problem("timeout", message, {"Connection": "close"}) from None
+        except MultiPartException as error:
+            raise Problem("bad_request", f"The form cannot be read. {error.message}") from None
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Hold a place in the queue, or refuse the request."""
+        self._check_room()
+        self._queued += 1
+        try:
+            yield
+        finally:
+            self._queued -= 1
+
+    def _check_size(self, size: int) -> None:
+        if size > self._limits.body:
+            limit = self._limits.body / 10**6
+            raise Problem("too_large", f"The request is over {limit:g} MB. Send fewer or smaller photos.")
+
+    def _check_room(self) -> None:
+        if self._queued >= self._limits.queue or self._held > self._limits.bodies:
+            raise busy()
+
+
+def data_url(region: Region) -> str:
+    return "data:image/png;base64," + base64.b64encode(encode_image(region.pixels)).decode()
+
+
+async def _validate(parts: FormData, shape: type[SomeForm]) -> SomeForm:
+    lists = {name for name, field in shape.model_fields.items() if get_origin(field.annotation) is list}
+    fields: dict[str, object] = {}
+    for name in parts:
+        values = [
+            part if isinstance(part, str) else Upload(part.filename or "", await part.read())
+            for part in parts.getlist(name)
+        ]
+        if len(values) > 1 and name not in lists:
+            raise Problem("invalid_request", f"The field '{name}' is repeated. Send it once.")
+        fields[name] = values if name in lists else values[0]
+    await parts.close()
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        complaint = _COMPLAINTS.get(first["type"], f"cannot be used. {first['msg']}.")
+        raise Problem("invalid_request", f"The field '{first['loc'][0]}' {complaint}") from None
