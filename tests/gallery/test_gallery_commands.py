@@ -112,9 +112,7 @@ def test_passwords_stay_out_of_messages(call, url, tmp_path):
 
 def test_a_missing_driver_names_its_install_command(call, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    assert (
-        "pip install 'tegata[postgres]'" in call("list", "--gallery", f"postgresql:///x?host={tmp_path}")[2]
-    )
+    assert 'pip install ".[postgres]"' in call("list", "--gallery", f"postgresql:///x?host={tmp_path}")[2]
 
 
 def test_the_manuals_backup_and_restore(call, location, request, tmp_path, hands):

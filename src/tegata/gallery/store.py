@@ -217,7 +217,7 @@ class PostgresStore(Store):
             )
         except ImportError as error:
             raise GalleryError(
-                f"{self.name}: PostgreSQL needs a driver. Install it: pip install 'tegata[postgres]'"
+                f'{self.name}: PostgreSQL needs a driver. In the folder of Tegata: pip install ".[postgres]"'
             ) from error
 
     def exists(self) -> bool:
