@@ -1,5 +1,6 @@
 """What each step of the agreement score adds, by scoring the tuning sets with the later steps left out."""
 
+import cv2
 import numba
 import numpy as np
 from common import percent, print_table
@@ -41,7 +42,7 @@ def partial_scores(search, layout):
             peaks = find_peaks(cross, layout.bending_lags)
             scores[1, column] = find_support(peaks, RAW_FLOOR, AGREEMENT.fine_slack, layout).sum()
             deviations, roundness = describe_surfaces(cross, layout.bearings)
-            peaks[0] *= roundness**AGREEMENT.ridge_discount / (deviations + 1e-9)
+            peaks[0] *= roundness**AGREEMENT.ridge_discount * (deviations > 0) / (deviations + 1e-9)
             scores[2, column] = find_support(peaks, AGREEMENT.fine_floor, AGREEMENT.fine_slack, layout).sum()
     return scores
 
@@ -60,6 +61,10 @@ def score_steps(references, probes):
     return np.hstack(scores)[:, same], np.hstack(scores)[:, np.logical_not(same)]
 
 
+def watermarked(region):
+    return cv2.putText(region.copy(), "SAMPLE", (8, 95), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 240, 3)
+
+
 def steps(_):
     matcher, random = create_matcher(), np.random.default_rng(0)
     sets = [samples_of(matcher, regions_of(each)[:PHOTOS]) for each in TUNING_SETS if each.modality == "palm"]
@@ -69,23 +74,27 @@ def steps(_):
         for photo, region in regions_of(CASIA)[:PHOTOS]
     ]
     turned = score_steps(sets[0], samples_of(matcher, copies))
+    marked = samples_of(matcher, regions_of(CASIA)[: PHOTOS // 4], watermarked)
+    _, marked_impostor = score_steps(marked, marked)
 
     def row(step):
         lowest, *_, highest = sorted(np.quantile(impostor[step], 1 - DEFAULT_FMR) for _, impostor in plain)
         worst_fmr = max(np.mean(impostor[step] > lowest) for _, impostor in plain)
         worst_fnmr = max(np.mean(genuine[step] <= highest) for genuine, _ in plain)
-        return (
-            STEPS[step],
-            percent(eer(turned[0][step], turned[1][step])),
-            percent(worst_fnmr),
-            f"{worst_fmr:.1e}",
+        rates = (
+            eer(turned[0][step], turned[1][step]),
+            worst_fnmr,
+            worst_fmr,
+            np.mean(marked_impostor[step] > highest),
         )
+        return STEPS[step], *map(percent, rates)
 
     header = [
         "step",
-        "EER, moved casia-tune",
-        "worst FNMR, one threshold",
-        "worst FMR at the lowest threshold",
+        "EER, moved",
+        "worst FNMR, highest threshold",
+        "worst FMR, lowest threshold",
+        "FMR, watermarked",
     ]
     print_table(
         f"The steps of agreement, {PHOTOS} photos of each palm tuning set",

@@ -74,8 +74,8 @@ class AgreementParameters(NamedTuple):
         bending_step: Fine pixels between the lags at which it is looked for.
         fine_floor: Standard deviations. The height that a fine peak has by chance.
         fine_slack: Fine pixels by which neighbours' displacements from the pose may differ.
-        ridge_discount: The power of a peak's roundness that its height is multiplied by. At this one,
-            impostors score alike on palms and on the parallel creases of knuckles.
+        ridge_discount: The power of a peak's roundness that its height is multiplied by. Without it, the
+            parallel creases of knuckles and the edges of a frame make strangers score high.
         left_out: The share of points, from the best supported down, that the score ignores: as a rule,
             and for a pair that shares a printed mark.
         still: A block that has this share of its peak without any move or warp is still.
