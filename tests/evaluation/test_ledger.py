@@ -71,19 +71,18 @@ def test_searches_against_brute_force(shade_matcher):
     assert found.rank_intervals[1].low < found.rank[1] < found.rank_intervals[1].high
 
 
-def test_a_misfiled_photo_and_a_copy_are_named_and_no_other(shade_matcher):
+def test_a_misfiled_photo_is_named_and_no_other(shade_matcher):
     random = np.random.default_rng(1)
     samples = [
         Sample(Path(f"{who}-{i}"), str(who), 100 * who + random.normal())
         for who in range(12)
         for i in range(5)
     ]
-    samples += [Sample(Path("misfiled"), "2", 700.0), Sample(Path("copy"), "0", samples[0].template)]
+    samples += [Sample(Path("misfiled"), "2", 700.0)]
     details = gather_details(settle(AllPairs().pair(shade_matcher(), samples)), samples)
     assert [(each.photo.name, each.likely_label) for each in details.label_errors] == [("misfiled", "7")]
-    assert [[each.path.name for each in group] for group in details.duplicates] == [["0-0", "copy"]]
     assert details.worst_genuine[0].probe.name == details.worst_impostor[0].probe.name == "misfiled"
-    assert details.plots["near"].genuine.sum() == 10 * 10 + 2 * 15
+    assert details.plots["near"].genuine.sum() == 11 * 10 + 15
 
 
 def test_the_weight_sweep_from_a_sample_follows_the_exact_one(shade_matcher, monkeypatch):

@@ -65,7 +65,7 @@ def result(clean):
     folder = clean.with_name("untidy")
     for photo in clean.glob("*/*"):
         write_image(folder / photo.relative_to(clean), read_photo(photo).pixels)
-    (folder / "p0/01.png").rename(folder / "p1/01.png")
+    (folder / "p0/00.png").rename(folder / "p1/00.png")
     (folder / "p2/copy.png").write_bytes((folder / "p2/20.png").read_bytes())
     (folder / "p2/broken.png").touch()
     return evaluate(folder, cropped=True, scores=["agreement", "count", "concentration"], fmr=0.1)
@@ -98,9 +98,9 @@ def test_the_figures_stand_with_their_intervals(result, page):
 
 def test_the_photos_that_deserve_a_look_are_named(page):
     assert "1 likely label error and 1 group of duplicates" in page["summary"]
-    assert "p1/01.png" in page["label-errors"]
+    assert "p1/00.png" in page["label-errors"]
     assert "p2/20.png p2/copy.png" in page["duplicates"]
-    assert "p1/01.png" in page["worst-pairs"]
+    assert "p1/00.png" in page["worst-pairs"]
     assert "1 photo: the file is empty. Copy or save the photo again. p2/broken.png" in page["refused"]
 
 

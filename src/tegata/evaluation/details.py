@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tegata.arrays import Floats
+from tegata.evaluation.duplicates import find_duplicates
 from tegata.evaluation.ledger import Ledger
 from tegata.evaluation.results import Details, FusionPlots, ScoredPair, ScorePlots
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.sampling import PairSample, Stratum
-from tegata.evaluation.suspects import find_duplicates, find_label_errors
+from tegata.evaluation.suspects import find_label_errors
 from tegata.evaluation.tally import ScoreCounts
 from tegata.evaluation.tiles import Pairing
 from tegata.matching.fusion import WEIGHTS, Fusion, fit_fusion
@@ -36,13 +37,14 @@ SHOWN = Shown()
 
 def gather_details(ledger: Ledger, samples: Sequence[Sample]) -> Details:
     """Collect the plots, the worst pairs and the suspect photos."""
+    pictured = [sample for sample in samples if sample.miniature is not None]
     return Details(
         plots={name: _score_plots(tally.scores) for name, tally in ledger.tallies.items()},
         fusion=_fusion_plots(ledger),
         worst_genuine=_worst_pairs(ledger.pairing, ledger.genuine),
         worst_impostor=_worst_pairs(ledger.pairing, ledger.impostor),
         label_errors=find_label_errors(ledger.likeness, ledger.genuine.drawn().scores[0]),
-        duplicates=find_duplicates(samples),
+        duplicates=find_duplicates(pictured, np.array([sample.miniature for sample in pictured])),
     )
 
 

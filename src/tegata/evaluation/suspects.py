@@ -1,8 +1,5 @@
-"""Find the photos that flatter or spoil an evaluation: copies, and those under a wrong label."""
+"""Find the photos that are likely under a wrong label."""
 
-import hashlib
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +7,6 @@ import numpy as np
 from tegata.arrays import Floats
 from tegata.evaluation.ledger import Likeness
 from tegata.evaluation.results import LabelError
-from tegata.evaluation.samples import Sample
-from tegata.labels import LabelledPhoto
 
 
 @dataclass(frozen=True)
@@ -21,7 +16,8 @@ class Suspicion:
     spreads: float = 8
     """Median absolute deviations above the median of all photos' best impostor scores: over 5 sigma."""
     way: float = 1 / 3
-    """It must also lie this far from that median towards the genuine one. Poor photos of a mate do."""
+    """It must also lie this far from that median towards the genuine one, as poor photos of a mate do,
+    and the photo's mean score against its own label must not."""
 
 
 SUSPICION = Suspicion()
@@ -37,21 +33,12 @@ def find_label_errors(likeness: Likeness, genuine: Floats) -> tuple[LabelError, 
     rival_scores = likeness.rival_scores[np.isfinite(likeness.rival_scores)]
     usual = np.median(rival_scores)
     chance = usual + SUSPICION.spreads * np.median(abs(rival_scores - usual))
-    clear = max(chance, usual + SUSPICION.way * (np.median(genuine) - usual))
+    mated = usual + SUSPICION.way * max(0, np.median(genuine) - usual)
     errors = []
-    for member in np.flatnonzero(likeness.rival_scores > clear).tolist():
+    for member in np.flatnonzero(likeness.rival_scores > max(chance, mated)).tolist():
         photo, rival = likeness.members[member], likeness.members[likeness.rivals[member]]
         pairs, score = likeness.own_pairs[member], float(likeness.rival_scores[member])
         own = float(likeness.own_sums[member] / pairs) if pairs else None
-        if photo.path and (own is None or own <= usual):
+        if photo.path and (own is None or own <= mated):
             errors.append(LabelError(photo.path, photo.label, own, rival.label, rival.path, score))
     return tuple(sorted(errors, key=lambda error: -error.score))
-
-
-def find_duplicates(samples: Sequence[Sample]) -> tuple[tuple[LabelledPhoto, ...], ...]:
-    """Group the photos whose templates are the same, whatever their names, formats and metadata."""
-    groups = defaultdict(list)
-    for sample in samples:
-        digest = hashlib.sha256(np.asarray(sample.template).tobytes()).digest()
-        groups[digest].append(LabelledPhoto(sample.path, sample.label))
-    return tuple(tuple(group) for group in groups.values() if len(group) > 1)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -91,7 +91,7 @@ class Pairing:
         whole = by_identity or matcher.learns
         return cls(
             matcher,
-            probes,
+            [replace(probe, miniature=None) for probe in probes],  # Workers are to see only regions.
             [Target(None if whole else references[start].path, labels[start]) for start in starts],
             columns,
             bounds=np.array([*starts, len(labels)]),
