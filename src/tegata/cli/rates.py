@@ -32,7 +32,7 @@ def say_evaluation(result: "Evaluation") -> None:
         say(f"Tegata has no calibrated threshold for {next(iter(result.scores))} with these options.")
     suspects, copies = len(result.details.label_errors), len(result.details.duplicates)
     if suspects or copies:
-        say(f"Likely label errors: {suspects:,}. Duplicated photos: {copies:,}. The --report names them.")
+        say(f"Likely label errors: {suspects:,}. Groups of duplicates: {copies:,}. The --report names them.")
 
 
 def _rows(rates: "ScoreRates") -> Iterator[list[str]]:
