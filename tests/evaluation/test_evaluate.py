@@ -7,6 +7,7 @@ import pytest
 from tegata import TegataError, evaluate, metrics
 from tegata.evaluation import DecisionRates, label_photos, run
 from tegata.images import write_image
+from tegata.keys import Key, write_key
 
 BROKEN = None
 
@@ -119,6 +120,8 @@ def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path):
         ({"score_file": "a/0.png"}, "this is an input"),
         ({"report": "b/../a/0.png"}, "this is an input"),
         ({"score_file": "out", "report": "./out"}, "its own"),
+        ({"score_file": "etc.key"}, "this is a key"),
+        ({"report": "etc.key"}, "this is a key"),
         ({"report": "a"}, "a folder"),
         ({"report": "a/0.png/report.html"}, "cannot be written"),
         ({"thumbnails": True}, "--report too"),
@@ -126,6 +129,7 @@ def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path):
 )
 def test_bad_outputs_are_refused_before_the_work(tmp_path, monkeypatch, options, cause):
     monkeypatch.chdir(lay_out(tmp_path, a=[1, 2], b=[3]))
+    write_key("etc.key", Key.generate("etc"))
     with pytest.raises(TegataError, match=cause):
         evaluate(".", cropped=True, progress=lambda *_: pytest.fail("began"), **options)
 
