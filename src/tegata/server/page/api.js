@@ -21,7 +21,7 @@ export class Api extends EventTarget {
 
   session = () => this.#call("GET", "session");
   people = () => this.#call("GET", "people");
-  remove = (person) => this.#call("DELETE", `people/${encodeURIComponent(person)}`);
+  remove = (person) => this.#call("DELETE", `people?${new URLSearchParams({ person })}`); // A path loses "..".
 
   /** Send photos to "enroll", "verify" or "identify", and ask for the regions found in them. */
   submit(route, photos, fields) {
@@ -39,7 +39,10 @@ export class Api extends EventTarget {
     });
     const answer = await response.json().catch(() => null); // A proxy's errors are not JSON.
     if (response.ok && answer) return answer;
-    if (response.status === 401) this.dispatchEvent(new Event("refused"));
+    if (response.status === 401) {
+      this.dispatchEvent(new Event("refused"));
+      throw new ApiError("unauthorized", "This token is wrong or was revoked. Use another.");
+    }
     throw new ApiError(
       answer?.error?.code,
       answer?.error?.message ?? `The server's answer (HTTP ${response.status}) cannot be read. Try again.`,

@@ -46,14 +46,13 @@ export function stop() {
   setLive(false);
 }
 
-/** Return the present frame as a JPEG file, never mirrored: a mirrored palm is another palm. */
-export async function takePhoto(name) {
+/** Return the present frame as a JPEG, never mirrored: a mirrored palm is another palm. */
+export async function takePhoto() {
   // A stalled video goes on showing its last frame, which may be of the last person.
   if (!isLive() || track.muted || video.paused) throw new Error("The camera gives no picture. Try again.");
   const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
   canvas.getContext("2d").drawImage(video, 0, 0);
-  const jpeg = await canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
-  return new File([jpeg], name, { type: jpeg.type });
+  return canvas.convertToBlob({ type: "image/jpeg", quality: JPEG_QUALITY });
 }
 
 async function openFirst([wish, ...others]) {

@@ -1,7 +1,7 @@
 // The form: choose a task, take or choose photos, send them and show the answer.
 
 import * as camera from "./camera.js";
-import { byId } from "./dom.js";
+import { byId, sleep } from "./dom.js";
 import * as result from "./result.js";
 
 const TASKS = {
@@ -96,11 +96,11 @@ async function shoot(mine) {
   while (photos.length < shots) {
     for (const cue of cues) {
       byId("countdown").textContent = cue;
-      await new Promise((resolve) => setTimeout(resolve, CUE_MS));
+      await sleep(CUE_MS);
       if (attempt !== mine) return [];
     }
     byId("countdown").textContent = "";
-    photos.push(await camera.takePhoto(shots > 1 ? `Shot ${photos.length + 1}` : "Camera"));
+    photos.push(await camera.takePhoto());
     if (attempt !== mine) return [];
     cues = BETWEEN_SHOTS;
   }

@@ -3,40 +3,46 @@
 import { Api } from "./api.js";
 import * as camera from "./camera.js";
 import * as check from "./check.js";
-import { byId } from "./dom.js";
+import { byId, sleep } from "./dom.js";
 import * as people from "./people.js";
 import * as tokens from "./token.js";
 
+const RETRY_MS = 5000;
+
 let latest = null; // The Api of the last sign-in. Answers to earlier ones are dropped.
 
-/** Open the station, and return whether the token was accepted. */
-async function signIn(token) {
+/** Open the station. While the server is away, keep trying: a kiosk may start before it. */
+async function signIn(token, { onAccepted, onRefused }) {
   const api = (latest = new Api(token));
-  try {
-    const session = await api.session();
-    if (api !== latest) return false;
-    api.addEventListener("refused", () => api === latest && signOut("This token was revoked. Use another."));
-    openStation(api, session);
-    return true;
-  } catch (error) {
-    if (api === latest) showSignIn(error.message);
-    return false;
+  while (api === latest) {
+    try {
+      const session = await api.session();
+      if (api !== latest) return;
+      onAccepted?.();
+      return openStation(api, session);
+    } catch (error) {
+      if (api !== latest) return;
+      showSignIn(error.message);
+      if (error.code === "unauthorized") return onRefused?.();
+      await sleep(RETRY_MS);
+    }
   }
 }
 
-async function signInAnew(token, lasting) {
-  if (!(await signIn(token))) return;
-  tokens.forget();
-  tokens.keep(token, lasting);
+function signInAnew(token, lasting) {
+  byId("token").value = "";
+  signIn(token, { onAccepted: () => tokens.keep(token, lasting) });
 }
 
 function signOut(reason) {
+  latest = null;
   tokens.forget();
   showSignIn(reason);
 }
 
 function openStation(api, { role, modality }) {
   const admin = role === "admin";
+  api.addEventListener("refused", () => api === latest && signOut("This token was revoked. Use another."));
   document.body.dataset.modality = modality;
   byId("role").textContent = admin ? "Admin" : "Terminal";
   showStation(true);
@@ -46,7 +52,6 @@ function openStation(api, { role, modality }) {
 }
 
 function showSignIn(reason) {
-  latest = null;
   camera.stop();
   check.reset();
   people.open(null);
@@ -58,7 +63,6 @@ function showSignIn(reason) {
 function showStation(shown) {
   byId("station").hidden = byId("account").hidden = !shown;
   byId("sign-in").hidden = shown;
-  byId("token").value = "";
 }
 
 /** Sign in with the token in the address, and return whether there was one. */
@@ -77,6 +81,6 @@ addEventListener("hashchange", followLink);
 
 if (!followLink()) {
   const kept = tokens.recall();
-  if (kept) signIn(kept);
+  if (kept) signIn(kept, { onRefused: tokens.forget });
   else showSignIn("");
 }

@@ -80,6 +80,7 @@ function confirmed(person) {
   });
 }
 
+document.addEventListener("visibilitychange", () => document.hidden || refresh()); // Others enrol too.
 search.addEventListener("input", () => {
   limit = BATCH;
   render();

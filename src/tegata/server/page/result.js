@@ -28,7 +28,6 @@ const DESCRIBE = {
     ...evidence(answer),
   }),
   identify([answer]) {
-    if (answer.error) return { tone: "advice", verdict: REFUSALS.unusable_photo, detail: answer.error };
     if (answer.person === null) return { tone: "bad", verdict: "No match", ...evidence(answer) };
     return { tone: "good", verdict: "Identified", subject: answer.person, ...evidence(answer) };
   },
@@ -44,13 +43,15 @@ export function showAnswer(route, answer, person, onExpiry) {
 
 export function showError({ code, message, retryAfter }, onExpiry, onForce) {
   const verdict = retryAfter ? `Wait ${counted(retryAfter, "second")}` : (REFUSALS[code] ?? "Not done");
-  show({ tone: "advice", verdict, detail: message, onForce: code === "duplicate" ? onForce : null }, onExpiry);
+  const detail = message.replace("send force=true to enrol", "choose to enrol"); // A button does that here.
+  show({ tone: "advice", verdict, detail, onForce: code === "duplicate" ? onForce : null }, onExpiry);
 }
 
 /** A terminal's answers have no score. */
-function evidence({ score, threshold, region }) {
-  const detail = score == null ? "" : `Score ${score.toFixed(1)}\nThreshold ${threshold.toFixed(1)}`;
-  return { detail, regions: region ? [region] : [] };
+function evidence({ score, threshold, others = [], region }) {
+  const lines = score == null ? [] : [`Score ${figure(score)}`, `Threshold ${figure(threshold)}`];
+  if (others.length) lines.push(`Also matches ${counted(others.length, "other name")}`);
+  return { detail: lines.join("\n"), regions: [region] };
 }
 
 function show({ tone, verdict = "", subject = "", detail = "", regions = [], onForce = null }, onExpiry) {
@@ -66,5 +67,7 @@ function show({ tone, verdict = "", subject = "", detail = "", regions = [], onF
   Object.assign(byId("force"), { hidden: !onForce, onclick: onForce });
   if (tone) box.scrollIntoView({ block: "nearest" });
 }
+
+const figure = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 
 const picture = (src) => Object.assign(new Image(), { src, alt: "The region that was found" });

@@ -12,6 +12,7 @@ export function takeFromAddress() {
 export const recall = () => withStorage(() => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
 
 export function keep(token, lasting) {
+  forget();
   withStorage(() => (lasting ? localStorage : sessionStorage).setItem(KEY, token));
 }
 
