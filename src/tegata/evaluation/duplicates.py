@@ -21,9 +21,9 @@ class Copying:
 
     side: int = 16
     """Cells across a miniature. Each averages the noise of compression away, and still shows a movement."""
-    distance: float = 0.015
+    distance: float = 0.012
     """Between miniatures of length 1. Half-size JPEGs of tuning hands stay near 0.005 or below, and the
-    closest separate shots that were measured are 0.018 apart."""
+    closest separate shots that were measured, of a still hand, are nearly 0.015 apart."""
     rows: int = 128
     """Photos that are compared with all earlier ones at once."""
 
