@@ -63,7 +63,7 @@ def begin(contents: Contents, subject: Subject, now: float) -> float:
         return min(count.last + POLICY.wait - now, POLICY.wait)
     if key not in page and len(page) >= POLICY.capacity:
         _make_room(page)
-    _save(contents, note, page | {key: _Count(min(count.failures + 1, POLICY.failures + 1), now)})
+    _save(contents, note, page | {key: _Count(count.failures + 1, now)})
     return 0
 
 

@@ -211,7 +211,7 @@ class PostgresStore(Store):
         try:
             self._engine = sql.create_engine(
                 url.set(drivername="postgresql+psycopg"),
-                connect_args=patience,
+                connect_args=patience | {"client_encoding": "utf8"},  # SQL_ASCII would turn text into bytes.
                 pool_pre_ping=True,
                 max_overflow=-1,
             )

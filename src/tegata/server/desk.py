@@ -6,15 +6,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from tegata.comparison.decision import Decision
 from tegata.errors import GalleryError, TegataError, UnknownPersonError
-from tegata.gallery import Gallery, Identification, Probe, attempts
+from tegata.gallery import Gallery, Identification, Probe, attempts, tokens
 from tegata.gallery.attempts import Subject
 from tegata.gallery.contents import Contents
+from tegata.gallery.settings import Settings
 from tegata.gallery.tokens import Grant
 from tegata.parallel import usable_cores
 from tegata.server.batches import Batches
@@ -29,6 +31,18 @@ _AT_ONCE = 2
 """Attempts of one subject. Each is a failure until it is decided, so more would lock out honest callers."""
 
 _UNDECIDED = "The gallery cannot decide as it is set up. An admin who sends the same request is told why."
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A token's grant, with the gallery's settings from the same transaction."""
+
+    grant: Grant
+    settings: Settings
+
+    @property
+    def is_admin(self) -> bool:
+        return self.grant.role == "admin"
 
 
 class Desk:
@@ -56,15 +70,23 @@ class Desk:
     async def work(self, job: Callable[[], Result]) -> Result:
         return await asyncio.wrap_future(self._workers.submit(job))
 
-    async def examine(self, upload: Upload) -> Probe:
-        """Find the region. A photo without one is compared with nobody, so it is no attempt."""
-        return await self.work(lambda: self.gallery.examine(self.reception.decode(upload)))
+    async def recognise(self, token: str) -> Caller | None:
+        def find(contents: Contents) -> Caller | None:
+            grant = tokens.find(contents, token)
+            return grant and Caller(grant, contents.settings)
 
-    async def verify(self, grant: Grant, person: str, probe: Probe, fmr: float) -> Decision | None:
+        return await self.reads.run(find)
+
+    async def examine(self, caller: Caller, upload: Upload) -> Probe:
+        """Find the region. A photo without one is compared with nobody, so it is no attempt."""
+        intake = caller.settings.intake(self.gallery.vault.name)
+        return Probe(*await self.work(lambda: intake.take(self.reception.decode(upload))), caller.settings)
+
+    async def verify(self, caller: Caller, person: str, probe: Probe, fmr: float) -> Decision | None:
         """Return the decision, or None if a terminal asks about someone unknown."""
 
         def decide(enrolled: str | None) -> Decision | None:
-            if grant.role == "admin":
+            if caller.is_admin:
                 return self.gallery.verify(person, probe, fmr=fmr)
             # Matching with someone else takes as long, and fails in the same ways.
             with suppress(UnknownPersonError):
@@ -72,19 +94,20 @@ class Desk:
                 return decision if enrolled == person else None
             return None
 
-        return await self._attempt(grant, Subject("person", person), decide)
+        return await self._attempt(caller, Subject("person", person), decide)
 
-    async def identify(self, grant: Grant, probe: Probe, fmr: float) -> Identification:
-        subject = Subject("token", grant.id)
-        return await self._attempt(grant, subject, lambda _: self.gallery.identify(probe, fmr=fmr))
+    async def identify(self, caller: Caller, probe: Probe, fmr: float) -> Identification:
+        subject = Subject("token", caller.grant.id)
+        return await self._attempt(caller, subject, lambda _: self.gallery.identify(probe, fmr=fmr))
 
     async def _attempt(
-        self, grant: Grant, subject: Subject, decide: Callable[[str | None], Result]
+        self, caller: Caller, subject: Subject, decide: Callable[[str | None], Result]
     ) -> Result:
         """Count an attempt, then decide it, given `Contents.stand_in`. A true result is a success."""
 
         def begin(contents: Contents) -> tuple[float, str | None]:
-            return attempts.begin(contents, subject, time.time()), contents.stand_in(subject.name)
+            enrolled = contents.stand_in(subject.name) if subject.kind == "person" else None
+            return attempts.begin(contents, subject, time.time()), enrolled
 
         async with self._turns.setdefault(subject, asyncio.Semaphore(_AT_ONCE)):
             wait, enrolled = await self._writes.run(begin)
@@ -98,7 +121,7 @@ class Desk:
             except TegataError as error:
                 await self._writes.run(partial(attempts.withdraw, subject=subject))
                 # The library's reason tells how many samples or people there are.
-                raise UndecidedError(str(error) if grant.role == "admin" else _UNDECIDED) from None
+                raise UndecidedError(str(error) if caller.is_admin else _UNDECIDED) from None
             if result:
                 await self._writes.run(partial(attempts.clear, subject=subject))
             return result

@@ -71,6 +71,9 @@ class UndecidedError(TegataError):
     """The gallery cannot decide at this FMR, or on these samples."""
 
 
+_CODES = {PhotoError: "unusable_photo", DuplicateError: "duplicate", UndecidedError: "cannot_decide"}
+
+
 def busy() -> Problem:
     return Problem("busy", "The server is busy. Try again in a moment.")
 
@@ -96,13 +99,7 @@ def explain(error: Exception, gallery_name: str) -> Problem:
         case UnknownPersonError():
             return Problem("unknown_person", "Nobody of this name is enrolled. Check the list of people.")
         case TegataError():
-            kinds = {
-                PhotoError: "unusable_photo",
-                DuplicateError: "duplicate",
-                UndecidedError: "cannot_decide",
-            }
-            code = next((kinds[kind] for kind in kinds if isinstance(error, kind)), "invalid_request")
-            return Problem(code, _reword(str(error), gallery_name))
+            return Problem(_CODES.get(type(error), "invalid_request"), _reword(str(error), gallery_name))
     # The error's own text might quote the request.
     _log.error("Unexpected %s:", type(error).__name__)
     for frame in traceback.extract_tb(error.__traceback__):

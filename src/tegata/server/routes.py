@@ -7,10 +7,9 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from tegata.gallery import Member, Probe, tokens
-from tegata.gallery.tokens import Grant
+from tegata.gallery import Member, Probe
 from tegata.server import shapes
-from tegata.server.desk import Desk
+from tegata.server.desk import Caller, Desk
 from tegata.server.problems import STATUSES, Problem
 from tegata.server.uploads import data_url
 
@@ -30,18 +29,18 @@ AtDesk = Annotated[Desk, Depends(_desk)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def _caller(desk: AtDesk, bearer: Bearer) -> Grant:
-    if bearer and (grant := await desk.reads.run(lambda contents: tokens.find(contents, bearer.credentials))):
-        return grant
+async def _caller(desk: AtDesk, bearer: Bearer) -> Caller:
+    if bearer and (caller := await desk.recognise(bearer.credentials)):
+        return caller
     message = "The token is missing, wrong or revoked. Send one as Authorization: Bearer TOKEN."
     raise Problem("unauthorized", message, {"WWW-Authenticate": "Bearer"})
 
 
-Caller = Annotated[Grant, Depends(_caller)]
+Known = Annotated[Caller, Depends(_caller)]
 
 
-async def _admin(grant: Caller) -> None:
-    if grant.role != "admin":
+async def _admin(caller: Known) -> None:
+    if not caller.is_admin:
         raise Problem("forbidden", "A terminal may only verify and identify. Use an admin's token.")
 
 
@@ -80,26 +79,24 @@ async def healthz(desk: AtDesk) -> shapes.Health:
 
 
 @v1.post("/verify", **_posting(shapes.VerifyForm, "unknown_person", "cannot_decide", "too_many_attempts"))
-async def verify(request: Request, desk: AtDesk, grant: Caller) -> shapes.Verified:
+async def verify(request: Request, desk: AtDesk, caller: Known) -> shapes.Verified:
     """Tell whether a photo shows a person. To a terminal, an unknown person is no match."""
     async with desk.reception.form(request, shapes.VerifyForm) as form:
-        fmr = _choose_fmr(desk, grant, form)
-        probe = await desk.examine(form.photo)
-        decision = await desk.verify(grant, form.person, probe, fmr)
-        told = (
-            asdict(decision) if decision is not None and grant.role == "admin" else {"match": bool(decision)}
-        )
+        fmr = _choose_fmr(desk, caller, form)
+        probe = await desk.examine(caller, form.photo)
+        decision = await desk.verify(caller, form.person, probe, fmr)
+        told = asdict(decision) if decision is not None and caller.is_admin else {"match": bool(decision)}
         return shapes.Verified(**told, **await _region(desk, form, probe))
 
 
 @v1.post("/identify", **_posting(shapes.IdentifyForm, "cannot_decide", "too_many_attempts"))
-async def identify(request: Request, desk: AtDesk, grant: Caller) -> list[shapes.Identified]:
+async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes.Identified]:
     """Tell whom a photo shows, if anybody, in a list of one."""
     async with desk.reception.form(request, shapes.IdentifyForm) as form:
-        fmr = _choose_fmr(desk, grant, form)
-        probe = await desk.examine(form.photo)
-        found = await desk.identify(grant, probe, fmr)
-        told = asdict(found) if grant.role == "admin" else {"person": found.person}
+        fmr = _choose_fmr(desk, caller, form)
+        probe = await desk.examine(caller, form.photo)
+        found = await desk.identify(caller, probe, fmr)
+        told = asdict(found) if caller.is_admin else {"person": found.person}
         return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
 
 
@@ -120,10 +117,9 @@ async def enroll(request: Request, desk: AtDesk) -> shapes.Enrolled:
 
 
 @v1.get("/session")
-async def session(desk: AtDesk, grant: Caller) -> shapes.Session:
+async def session(caller: Known) -> shapes.Session:
     """Tell what the token may do, and what the photos must show."""
-    modality = await desk.reads.run(lambda contents: contents.settings.modality)
-    return shapes.Session(role=grant.role, modality=modality)
+    return shapes.Session(role=caller.grant.role, modality=caller.settings.modality)
 
 
 @v1.get("/people", dependencies=_ADMIN, responses=_failures("forbidden"))
@@ -135,14 +131,14 @@ async def people(desk: AtDesk) -> list[Member]:
 
 @v1.delete("/people", dependencies=_ADMIN, responses=_REMOVING, name="remove_by_query")
 @v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_REMOVING)
-async def remove(desk: AtDesk, person: str) -> Member:
+async def remove(desk: AtDesk, person: shapes.Name) -> Member:
     """Erase a person. The query is for the names "." and "..", which clients drop from a path."""
     with desk.reception.place():
         return await desk.work(lambda: desk.gallery.remove(person))
 
 
-def _choose_fmr(desk: Desk, grant: Grant, form: shapes.IdentifyForm) -> float:
-    if form.fmr is not None and grant.role != "admin":
+def _choose_fmr(desk: Desk, caller: Caller, form: shapes.IdentifyForm) -> float:
+    if form.fmr is not None and not caller.is_admin:
         raise Problem("forbidden", "A terminal cannot choose the FMR. Leave out the field 'fmr'.")
     return form.fmr or desk.fmr
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
 
 from tegata.gallery.gallery import MAX_NAME_LENGTH, checked_name
 from tegata.gallery.tokens import Role
@@ -43,7 +44,7 @@ class EnrolForm(Form):
 
 class IdentifyForm(Form):
     photo: File
-    fmr: Fmr | None = None
+    fmr: Fmr | SkipJsonSchema[None] = None
 
 
 class VerifyForm(IdentifyForm):

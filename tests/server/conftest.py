@@ -1,0 +1,84 @@
+"""Real servers on loopback, each in a thread, with a gallery of synthetic palm regions."""
+
+import socket
+import threading
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+import httpx
+import pytest
+import uvicorn
+
+import tegata
+from tegata.demo.hands import draw_palm
+from tegata.gallery import tokens
+from tegata.images import encode_image
+from tegata.server import create_app
+
+
+@cache
+def _palm(person, shot=0):
+    return encode_image(draw_palm(person, shot))
+
+
+class Client(httpx.Client):
+    def submit(self, route, *photos, **fields):
+        return self.post(f"/v1/{route}", data=fields, files=[("photo", ("x.png", each)) for each in photos])
+
+
+class Site:
+    """A running server, and clients with either role and with none."""
+
+    def __init__(self, gallery, port, stack):
+        self.gallery, self.port, self._stack = gallery, port, stack
+        self.nobody = self.client()
+        self.admin, self.terminal = self.client("admin"), self.client("terminal")
+
+    def client(self, role=None):
+        client = Client(base_url=f"http://127.0.0.1:{self.port}", timeout=120, trust_env=False, verify=False)
+        if role:
+            with self.gallery.vault.writing() as contents:
+                client.grant, client.token = tokens.create(contents, role)
+            client.headers["Authorization"] = f"Bearer {client.token}"
+        return self._stack.enter_context(client)
+
+
+@contextmanager
+def _running(app):
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield listener.getsockname()[1]
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="session")
+def palm_file():
+    """Draws the synthetic region of a person and a shot, as a PNG."""
+    return _palm
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a server. Two with one location are replicas."""
+    with ExitStack() as stack:
+
+        def start(location=tmp_path / "staff.db", settings=None, **options):
+            gallery = tegata.Gallery(location, tmp_path / "staff.key", **settings or {"cropped": True})
+            stack.enter_context(gallery).create()
+            return Site(gallery, stack.enter_context(_running(create_app(gallery, **options))), stack)
+
+        yield start
+
+
+@pytest.fixture
+def site(start):
+    """A server that knows alice (person 1) and bob (person 2)."""
+    site = start()
+    site.gallery.enroll("alice", _palm(1))
+    site.gallery.enroll("bob", _palm(2))
+    return site
