@@ -87,6 +87,12 @@ def test_a_large_photo_stays_off_the_disk(site, monkeypatch):
     assert site.terminal.submit("verify", noise, person="alice").status_code in (200, 422)
 
 
+def test_a_photo_that_is_decoded_apart_gives_the_same_answers(site, start, palm_file):
+    apart = start(limits=Limits(shared_megapixels=0))
+    for photo in (palm_file(1, 1), palm_file(1)[:500]):
+        assert apart.admin.submit("identify", photo).json() == site.admin.submit("identify", photo).json()
+
+
 def test_too_many_pixels_or_photos_are_refused(site, palm_file):
     refused = site.terminal.submit("identify", b"P5 9000 9000 255 " + bytes(100))
     assert (refused.status_code, "65 megapixels" in refused.text) == (422, True)

@@ -73,7 +73,7 @@ class Desk:
     async def recognise(self, token: str) -> Caller | None:
         def find(contents: Contents) -> Caller | None:
             grant = tokens.find(contents, token)
-            return grant and Caller(grant, contents.settings)
+            return Caller(grant, contents.settings) if grant else None
 
         return await self.reads.run(find)
 

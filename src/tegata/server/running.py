@@ -9,24 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
-import numpy as np
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from tegata.demo.faces import draw_face
-from tegata.demo.hands import draw_hand
-from tegata.errors import GalleryError, TegataError
-from tegata.gallery import Gallery, Probe, tokens
-from tegata.gallery.records import sketch_of
-from tegata.images import encode_image
-from tegata.matching.intake import Intake
+from tegata.errors import TegataError
+from tegata.gallery import Gallery, tokens
 from tegata.matching.thresholds import check_fmr
 from tegata.server.app import create_app
+from tegata.server.warming import warm_up
 
-_SYNTHETIC = {"palm": draw_hand, "face": draw_face}
 _GRACE = 10  # seconds for open requests to end, once the server is told to stop
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -52,7 +44,7 @@ def serve(
     _keep_names_from_log()
     with _bind(address) as listener:
         gallery.create()
-        _warm_up(gallery, fmr)
+        warm_up(gallery, fmr)
         config = uvicorn.Config(
             create_app(gallery, fmr=fmr),
             ws="none",
@@ -110,25 +102,6 @@ def _port_errors(address: Address) -> Iterator[None]:
             f"Cannot listen on port {address.port} of {address.host} ({error.strerror}). "
             "Choose another --port or --host, or stop the program that has it."
         ) from error
-
-
-def _warm_up(gallery: Gallery, fmr: float) -> None:
-    """Compile the kernels and load the index or the model, which the first client would have to wait for."""
-    settings = gallery.settings()
-    matcher = settings.matcher
-    photo = encode_image(_SYNTHETIC[settings.modality](1), quality=95)
-    region, template = Intake(matcher, settings.modality, settings.cropped).take(photo)
-    if not matcher.learns:
-        stored = np.frombuffer(template.tobytes(), matcher.template_type)
-        matcher.score([template], matcher.references(stored, [""]), [settings.score_name])
-    if rate := getattr(matcher, "rate", None):
-        rate(template, np.frombuffer(sketch_of(matcher, template), np.uint8)[None])
-    try:
-        gallery.identify(Probe(region, template, settings), fmr=fmr)
-    except GalleryError:
-        raise
-    except TegataError as error:
-        _log.warning("%s", error)
 
 
 def _first_token(gallery: Gallery) -> str | None:

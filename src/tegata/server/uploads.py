@@ -2,9 +2,10 @@
 
 import asyncio
 import base64
-import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from functools import partial
 from typing import TypeVar, get_origin
 
 from pydantic import ValidationError
@@ -45,7 +46,8 @@ class Reception:
         self._limits = limits
         self._held = 0
         self._queued = 0
-        self._large_photo = threading.Lock()
+        # A lock would not do: the allocator keeps what each thread has freed.
+        self._large_photos = ThreadPoolExecutor(1, "tegata-decoder")
 
     @asynccontextmanager
     async def form(self, request: Request, shape: type[SomeForm]) -> AsyncIterator[SomeForm]:
@@ -77,8 +79,9 @@ class Reception:
         if (megapixels := width * height / 10**6) > self._limits.megapixels:
             reason = f"the image has more than {self._limits.megapixels} megapixels. Send a smaller one."
             raise PhotoError(reason, name)
-        with self._large_photo if megapixels > self._limits.shared_megapixels else nullcontext():
-            picture = read_photo(upload.content, max_side=MAX_PHOTO_SIDE, name=name)
+        read = partial(read_photo, upload.content, max_side=MAX_PHOTO_SIDE, name=name)
+        is_large = megapixels > self._limits.shared_megapixels
+        picture = self._large_photos.submit(read).result() if is_large else read()
         return Picture(picture.pixels, name, {"comment": picture.comment})
 
     async def _parse(self, request: Request, chunks: AsyncGenerator[bytes, None]) -> FormData:
