@@ -1,7 +1,6 @@
 """The commands that serve a gallery and say who may call it."""
 
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,7 @@ from tegata.cli import options
 from tegata.cli.gallery import KeyFile, Location, Modality
 from tegata.cli.terminal import note, say, say_json, say_table
 from tegata.defaults import DEFAULT_FMR
-from tegata.errors import TegataError
+from tegata.extras import require_extra
 
 token_app = Typer(no_args_is_help=True, rich_markup_mode=None, help="Say who may call the server.")
 
@@ -38,8 +37,7 @@ def serve(
 
     The gallery is made if it is missing. While it has no token, a start prints a link for an admin.
     """
-    if not all(map(find_spec, ("fastapi", "python_multipart", "uvicorn"))):
-        raise TegataError('The server is not installed. In Tegata\'s folder, run: pip install ".[server]"')
+    require_extra("server", "The server")
     from tegata import server
 
     with tegata.Gallery(

@@ -11,6 +11,7 @@ from typing import Any, Self
 from tegata import __version__
 from tegata.errors import TegataError
 from tegata.evaluation.tiles import Pairing, Tile, TileScores
+from tegata.extras import require_extra
 
 _CONNECT_SECONDS = 5
 _QUEUED_PER_THREAD = 4  # Enough to hide the trip to a worker and back.
@@ -20,13 +21,10 @@ class Cluster:
     """A connection to a Dask scheduler, for a `with` block."""
 
     def __init__(self, address: str) -> None:
-        try:
-            from distributed import Client
-            from distributed.comm.addressing import get_address_host_port
-        except ImportError as error:
-            raise TegataError(
-                '--scheduler needs Dask. In Tegata\'s folder, run: pip install ".[cluster]"'
-            ) from error
+        require_extra("cluster", "--scheduler")
+        from distributed import Client
+        from distributed.comm.addressing import get_address_host_port
+
         self._address = address
         try:
             get_address_host_port(address)  # The client hangs on an address that it cannot parse.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sql
 
 from tegata.errors import GalleryError, StoreError, TamperingError
+from tegata.extras import require_extra
 from tegata.files import PathLike
 
 _PATIENCE = 120  # seconds to wait for other writers
@@ -208,17 +209,13 @@ class PostgresStore(Store):
         url = _parse_url(address)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECTING}
-        try:
-            self._engine = sql.create_engine(
-                url.set(drivername="postgresql+psycopg"),
-                connect_args=patience | {"client_encoding": "utf8"},  # SQL_ASCII would turn text into bytes.
-                pool_pre_ping=True,
-                max_overflow=-1,
-            )
-        except ImportError as error:
-            raise GalleryError(
-                f'{self.name}: PostgreSQL needs a driver. In the folder of Tegata: pip install ".[postgres]"'
-            ) from error
+        require_extra("postgres", "A gallery in PostgreSQL")
+        self._engine = sql.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            connect_args=patience | {"client_encoding": "utf8"},  # SQL_ASCII would turn text into bytes.
+            pool_pre_ping=True,
+            max_overflow=-1,
+        )
 
     def exists(self) -> bool:
         return True
