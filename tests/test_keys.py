@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tegata.errors import TegataError
-from tegata.keys import Key, holds_key, read_key, write_key
+from tegata.keys import Key, read_key, write_key
 
 
 @pytest.fixture
@@ -46,6 +46,5 @@ def test_damage_is_named(saved):
         ("[]", "not a Tegata key"),
     ]:
         path.write_text(content)
-        assert not holds_key(path)
         with pytest.raises(TegataError, match=cause):
             read_key(path, "etc")

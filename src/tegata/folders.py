@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tegata.errors import PhotoError, TegataError
-from tegata.files import PathLike, refuse_overwriting
+from tegata.files import PathLike, check_outputs
 from tegata.images import SUFFIXES
 from tegata.parallel import Progress, Result, map_on_cores
 
@@ -66,7 +66,7 @@ def name_outputs(photos: Sequence[Path], folder: Path, out: Path, suffix: str) -
         first = sources.setdefault(str(output).casefold() if _NAMES_IGNORE_CASE else str(output), photo)
         if first != photo:
             raise TegataError(f"{first} and {photo} would both be written to {output}. Rename one of them.")
-    refuse_overwriting(photos, outputs)
+    check_outputs(outputs, inputs=photos)
     return outputs
 
 

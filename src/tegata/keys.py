@@ -11,12 +11,10 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from tegata.errors import TegataError
-from tegata.files import PathLike
+from tegata.files import KEY_MARK, MAX_KEY_BYTES, PathLike
 
 VERSION = 1
 SECRET_BYTES = 32
-_MARK = "tegata-key"
-_MAX_FILE_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ KeyLike: TypeAlias = Key | PathLike
 def write_key(path: PathLike, key: Key) -> None:
     """Save a key, durably, in a new file that only its owner can read. An existing file is an error."""
     target = Path(path)
-    fields = {_MARK: VERSION, "purpose": key.purpose, "id": key.id, "secret": key.secret.hex()}
+    fields = {KEY_MARK: VERSION, "purpose": key.purpose, "id": key.id, "secret": key.secret.hex()}
     if os.path.lexists(target):
         raise TegataError(f"{target}: exists already, and a key never replaces a file. Choose another name.")
     try:
@@ -73,14 +71,6 @@ def read_key(key: KeyLike, purpose: str) -> Key:
             f"{name}: this key is for {found.purpose!r}, not for {purpose!r}. Name a key made for that."
         )
     return found
-
-
-def holds_key(path: PathLike) -> bool:
-    """Tell whether a file is a usable key of any purpose."""
-    try:
-        return Path(path).is_file() and bool(_load(Path(path)))
-    except (TegataError, OSError):
-        return False
 
 
 def _create_private(path: Path, text: str) -> None:
@@ -104,8 +94,8 @@ def _create_private(path: Path, text: str) -> None:
 def _load(path: Path) -> Key:
     try:
         with path.open("rb") as file:
-            fields = json.loads(file.read(_MAX_FILE_BYTES))
-        version = fields[_MARK]
+            fields = json.loads(file.read(MAX_KEY_BYTES))
+        version = fields[KEY_MARK]
         if version != VERSION:
             raise TegataError(f"{path}: the key file has version {version!r}. Upgrade Tegata to read it.")
         key = Key(fields["purpose"], bytes.fromhex(fields["secret"]))

@@ -6,7 +6,7 @@ from typing import Any, Protocol, Unpack, runtime_checkable
 from tegata.comparison.decision import Decision
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
 from tegata.errors import TegataError
-from tegata.files import PathLike, refuse_overwriting
+from tegata.files import PathLike, check_outputs
 from tegata.images import Photo, format_to_write, write_image
 from tegata.matching import MatcherOptions, choose_scores, create_matcher
 from tegata.matching.correspondences import Correspondences
@@ -64,7 +64,7 @@ def compare(
     threshold = require_threshold(engine, score_name, modality, fmr)
     if explain is not None:
         format_to_write(explain)
-        refuse_overwriting(filter(None, map(_file_of, (reference, probe))), [explain])
+        check_outputs([explain], inputs=filter(None, map(_file_of, (reference, probe))))
 
     reference_region, reference_template = intake.take(reference, _file_of(reference) or "the reference")
     probe_region, probe_template = intake.take(probe, _file_of(probe) or "the probe")

@@ -19,9 +19,8 @@ from tegata.evaluation.results import Evaluation, Seconds, Settings
 from tegata.evaluation.samples import extract_samples
 from tegata.evaluation.score_file import ScoreWriter
 from tegata.evaluation.tiles import TileScores, join_rows, score_on_cores
-from tegata.files import PathLike, file_id, open_atomic, refuse_overwriting
+from tegata.files import PathLike, check_outputs, file_id, open_atomic
 from tegata.folders import Failure
-from tegata.keys import holds_key
 from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
 from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.base import Matcher
@@ -192,18 +191,10 @@ def _require_pairs(
 def _check_outputs(found: LabelledFolder, outputs: Sequence[PathLike]) -> None:
     """Refuse now what would otherwise lose a photo or a key, or fail when all the work is done."""
     photos: list[PathLike] = [photo.path for photo in found.photos]
-    refuse_overwriting([*photos, *(failure.path for failure in found.unlabelled)], outputs)
+    check_outputs(outputs, inputs=[*photos, *(failure.path for failure in found.unlabelled)])
     places = [Path(output).resolve() for output in outputs]
     if len(set(places)) < len(places):
         raise TegataError(f"{outputs[0]}: both --scores and --report name this file. Give each its own.")
-    for output, place in zip(outputs, places, strict=True):
-        if place.exists() and not place.is_file():
-            raise TegataError(f"{output}: this is a folder or a device. Give the name of a file.")
-        if holds_key(place):
-            raise TegataError(f"{output}: this is a key, and would be overwritten. Choose another output.")
-        above = next(parent for parent in place.parents if parent.exists())
-        if not (above.is_dir() and os.access(above, os.W_OK)):
-            raise TegataError(f"{output}: cannot be written in {above}. Choose another place for it.")
 
 
 def _enter_rows(

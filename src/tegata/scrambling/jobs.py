@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tegata.errors import TegataError
-from tegata.files import open_atomic, refuse_overwriting
+from tegata.files import check_outputs, open_atomic
 from tegata.folders import Failure, find_photos, map_photos, name_outputs
-from tegata.keys import holds_key
 from tegata.parallel import Progress
 from tegata.scrambling.header import Header
 from tegata.scrambling.recognition import header_file
@@ -52,10 +51,8 @@ def plan(source: Path, out: Path, suffix: str) -> dict[Path, Path]:
     else:
         photos = [source]
         outputs = [out if names_a_file(source, out) else out / source.with_suffix(suffix).name]
-        refuse_overwriting(photos, outputs)
-    for path in (*outputs, *map(header_file, outputs)):
-        if holds_key(path):
-            raise TegataError(f"{path}: this is a key, and would be overwritten. Choose another output.")
+        check_outputs(outputs, inputs=photos)
+    check_outputs(map(header_file, outputs))
     return dict(zip(photos, outputs, strict=True))
 
 
