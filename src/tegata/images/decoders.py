@@ -1,0 +1,110 @@
+"""Open an image file with the decoder that its content asks for, within a limit on its size."""
+
+import io
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PIL import Image, UnidentifiedImageError
+
+from tegata.errors import PhotoError
+
+MAX_MEGAPIXELS = 250
+"""Larger images are refused from their header. The largest phone sensors have 200."""
+
+# No other decoder sees a user's file. Pillow loads the first five without importing all its plugins.
+_PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_TOO_LARGE = f"the image has more than {MAX_MEGAPIXELS} megapixels. Save it at a smaller size."
+
+
+@contextmanager
+def open_image(photo: object) -> Iterator[Image.Image]:
+    """Read the header of a file or its bytes. Within the block, the pixels can be decoded too."""
+    with _open_file(photo) as file, decoding():
+        yield _identify(file)
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Put a decoder's complaints in words for the user. Decoders raise all kinds of exception."""
+    try:
+        with pillow_limit:
+            yield
+    except (PhotoError, MemoryError):
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise PhotoError(_TOO_LARGE) from error
+    except UnidentifiedImageError as error:
+        raise PhotoError(
+            "not an image that Tegata reads. Save it as JPEG, PNG, BMP, PGM, TIFF, GIF, WebP, AVIF or HEIC."
+        ) from error
+    except Exception as error:
+        detail = " ".join(str(error).split())
+        raise PhotoError(f"the image is damaged ({detail}). Copy or save the photo again.") from error
+
+
+def check_size(width: int, height: int) -> None:
+    """Raise `PhotoError` for an image that is empty or past the limit."""
+    if width * height > MAX_MEGAPIXELS * 10**6:
+        raise PhotoError(_TOO_LARGE)
+    if width * height == 0:
+        raise PhotoError("the image has no pixels. Check how it was cropped.")
+
+
+def _open_file(photo: object) -> io.BufferedReader:
+    if isinstance(photo, bytes | bytearray | memoryview):
+        return io.BufferedReader(io.BytesIO(photo))
+    if not isinstance(photo, str | os.PathLike):
+        raise PhotoError(
+            f"{type(photo).__name__} is no photo. Pass a path, bytes, a Pillow image or an array."
+        )
+    try:
+        return Path(photo).open("rb")
+    except OSError as error:
+        raise PhotoError(
+            f"cannot be opened ({error.strerror}). Check the path and its permissions."
+        ) from error
+
+
+def _identify(file: io.BufferedReader) -> Image.Image:
+    start = file.peek(12)
+    if not start:
+        raise PhotoError("the file is empty. Copy or save the photo again.")
+    try:
+        return Image.open(file, formats=_PILLOW_FORMATS)
+    except UnidentifiedImageError:
+        if start[4:8] != b"ftyp":
+            raise
+    # Used directly, because registering it would change how the host program's Pillow opens files.
+    from pi_heif import HeifImageFile
+
+    file.seek(0)
+    heif: Image.Image = HeifImageFile(file)
+    return heif
+
+
+class _PillowLimit:
+    """Replaces Pillow's global size limit, which refuses a 200 MP photo, only while a thread decodes."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._readers = 0
+        self._original = Image.MAX_IMAGE_PIXELS
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._readers == 0:
+                self._original = Image.MAX_IMAGE_PIXELS
+                Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6
+            self._readers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._readers -= 1
+            if self._readers == 0:
+                Image.MAX_IMAGE_PIXELS = self._original
+
+
+pillow_limit = _PillowLimit()
