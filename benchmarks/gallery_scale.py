@@ -222,21 +222,21 @@ def hardness(options):
     with Gallery(*files_of(options, SIZES[0])) as gallery, gallery.vault.reading() as contents:
         samples = contents.all_samples()
         sketches = np.array([MATCHER.sketch(template) for template in contents.templates(samples)])
-        ratings = np.array([MATCHER.rate(probe, sketches) for probe in probes])
+        rough = np.array([MATCHER.score_sketches(probe, sketches) for probe in probes])
         scores = np.array([score_samples(contents, probe, samples) for probe in probes])
     made_up = np.array([sample.person.startswith(MADE_UP) for sample in samples])
     rows = [
-        (name, *(f"{np.quantile(each[:, chosen], 0.999):.2f}" for each in (ratings, scores)))
+        (name, *(f"{np.quantile(each[:, chosen], 0.999):.2f}" for each in (rough, scores)))
         for name, chosen in (("real palms", ~made_up), ("distractors", made_up))
     ]
-    print_table("What one stranger's pair in 1,000 reaches", ("against", "rating", "score"), rows)
+    print_table("What one stranger's pair in 1,000 reaches", ("against", "sketch", "score"), rows)
 
 
 def sensors(options):
     """Estimate for each tuning set how many matches a gallery of 100,000 of its own kind would hide.
 
-    A pair is hidden if it rates below the share of impostor pairs that would fill the short list. That is the
-    worst case, of one sample a person. Each probe's ratings are put on one scale before they are pooled.
+    A pair is hidden if its sketch ranks below the share of impostor pairs that would fill the short list.
+    That is the worst case, of one sample a person. Each probe's scores are put on one scale, then pooled.
     """
 
     def row(tuning):
@@ -246,14 +246,14 @@ def sensors(options):
         threshold = require_threshold(MATCHER, "agreement", tuning.modality, DEFAULT_FMR, SIZES[-1])
         matches, impostors = [], []
         for at, probe in enumerate(samples):
-            ratings, others = MATCHER.rate(probe.template, sketches), labels != probe.label
-            middle, high = np.quantile(ratings[others], [0.5, 0.95])
-            ratings, own = (ratings - middle) / (high - middle), np.setdiff1d(np.flatnonzero(~others), at)
+            rough, others = MATCHER.score_sketches(probe.template, sketches), labels != probe.label
+            middle, high = np.quantile(rough[others], [0.5, 0.95])
+            rough, own = (rough - middle) / (high - middle), np.setdiff1d(np.flatnonzero(~others), at)
             references = MATCHER.references(templates[own], labels[own])
             matches += list(
-                ratings[own][MATCHER.score([probe.template], references, ["agreement"])[0, 0] >= threshold]
+                rough[own][MATCHER.score([probe.template], references, ["agreement"])[0, 0] >= threshold]
             )
-            impostors.append(ratings[others])
+            impostors.append(rough[others])
         listed = np.array(matches) >= np.quantile(np.concatenate(impostors), 1 - SHORT_LIST / SIZES[-1])
         return tuning.name, len(listed), (~listed).sum(), percent(listed.mean())
 

@@ -9,7 +9,7 @@ import tegata
 from tegata.demo.hands import draw_palm
 from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.pose import Pose, fit_pose, undo_pose
+from tegata.matching.poc.pose import RelativePose, fit_pose, undo_pose
 from tegata.matching.poc.support import find_support
 
 LAYOUT = make_layout()
@@ -110,4 +110,4 @@ def test_undoing_a_pose_equals_scipy(shift, twist, shear):
     places = columns + 1j * rows + shift * POC.fine.side + twist * points + shear * points.conj()
     expected = map_coordinates(texture.astype(float), [places.imag, places.real], order=1)
     off_the_edge = abs(np.maximum(abs(places.real - 49.5), abs(places.imag - 49.5)) - 49.5) > 0.01
-    assert abs(undo_pose(texture, Pose(shift, twist, shear)) - expected)[off_the_edge].max() < 3
+    assert abs(undo_pose(texture, RelativePose(shift, twist, shear)) - expected)[off_the_edge].max() < 3

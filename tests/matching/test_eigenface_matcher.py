@@ -63,7 +63,7 @@ def test_strangers_score_below_the_enrolled_in_the_smallest_galleries(people, sh
 
 
 def test_the_nearest_rivals_are_enough(monkeypatch):
-    monkeypatch.setattr(machines, "SETTINGS", replace(machines.SETTINGS, rivals=12))
+    monkeypatch.setattr(machines, "EIGENFACE", replace(machines.EIGENFACE, rivals=12))
     scores = score([face(person, 3) for person in range(10)], learn(10, 3))
     assert scores.argmax(axis=1).tolist() == list(range(10))
 

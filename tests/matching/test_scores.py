@@ -7,7 +7,7 @@ from sklearn.mixture import GaussianMixture
 
 from tegata.matching.correspondences import Batch, Correspondences
 from tegata.matching.fusion import WEIGHTS, fit_fusion
-from tegata.matching.mixture import PRIOR_SCATTER, ROUNDS, fit_mixture, seed_mixture
+from tegata.matching.mixture import MIXTURE, fit_mixture, seed_mixture
 from tegata.matching.ransac import remove_outliers
 from tegata.matching.scores import concentration, count, count_sum
 from tegata.metrics import eer
@@ -30,13 +30,13 @@ def test_the_mixture_equals_plain_em(size, seed):
     random = np.random.default_rng(seed)
     points = np.float32(random.normal(0, random.choice([2, 30], (size, 1)), (size, 2)))
     weights, means, variances = seed_mixture(*points.T.copy())
-    for _ in range(ROUNDS):
+    for _ in range(MIXTURE.rounds):
         shares = weights * norm.pdf(points[:, None], means, np.sqrt(variances)).prod(axis=2)
         shares /= shares.sum(axis=1, keepdims=True)
         totals = shares.sum(axis=0)[:, None] + 1e-6
         weights, means = totals[:, 0] / size, shares.T @ points / totals
         variances = (
-            (shares[..., None] * (points[:, None] - means) ** 2).sum(axis=0) + PRIOR_SCATTER
+            (shares[..., None] * (points[:, None] - means) ** 2).sum(axis=0) + MIXTURE.prior_scatter
         ) / totals
 
     fitted, alive = fit_mixture(points), weights > 0.02

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tegata.demo.hands import draw_palm
 from tegata.matching import create_matcher
 from tegata.matching.poc.parameters import POC, SKETCH
-from tegata.matching.poc.sketch import SKETCH_BYTES, make_sketch, rate_sketches
+from tegata.matching.poc.sketch import SKETCH_BYTES, make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe, make_basis
 
 MATCHER = create_matcher("poc")
@@ -21,8 +21,8 @@ def sketches():
     return np.array([MATCHER.sketch(MATCHER.template(draw_palm(person, 0))) for person in range(40)])
 
 
-def plain_rating(probe, reference):
-    """The rating of two textures, with signs as +1 and -1 and nothing packed."""
+def plain_score(probe, reference):
+    """The score of two textures, with signs as +1 and -1 and nothing packed."""
     basis, last = make_basis(SKETCH.level), SIDE - SKETCH.level.block
     steps = np.rint(np.linspace(SKETCH.inset, last - SKETCH.inset, SKETCH.grid)).astype(int)
     places = np.array(list(itertools.product(range(last + 1), repeat=2)))
@@ -37,12 +37,12 @@ def plain_rating(probe, reference):
         tried = (np.hypot(*moves.T) <= POC.reach) & (moves.sum(axis=1) % 2 == 0) & spectra.any(axis=1)
         heights = np.where(tried, signs @ own / SKETCH.bits_heeded, -1)
         peaks[point] = max(heights.max() - SKETCH.floor, 0), moves[heights.argmax()]
-    rating = 0
+    score = 0
     for a, b in itertools.combinations(peaks, 2):
         if (distance := np.hypot(*np.subtract(a, b))) < 2:
             gap = ((peaks[a][1] - peaks[b][1]) ** 2).sum()
-            rating += peaks[a][0] * peaks[b][0] * max(1 - gap / SKETCH.slack**2 / distance, 0) ** 2
-    return rating
+            score += peaks[a][0] * peaks[b][0] * max(1 - gap / SKETCH.slack**2 / distance, 0) ** 2
+    return score
 
 
 @settings(max_examples=15)
@@ -51,8 +51,8 @@ def test_counting_bits_equals_correlating_signs(seed, shared, blank_rows):
     reference, other = np.random.default_rng(seed).integers(-127, 128, (2, SIDE, SIDE), np.int8)
     probe = np.int8(shared * np.roll(reference, (3, -5), (0, 1)) + (1 - shared) * other)
     probe[:blank_rows] = 0
-    (rating,) = rate_sketches(probe, make_sketch(reference)[None])
-    assert rating == pytest.approx(plain_rating(probe, reference), rel=1e-4, abs=1e-5)
+    (score,) = score_sketches(probe, make_sketch(reference)[None])
+    assert score == pytest.approx(plain_score(probe, reference), rel=1e-4, abs=1e-5)
 
 
 @settings(max_examples=25)
@@ -60,7 +60,9 @@ def test_counting_bits_equals_correlating_signs(seed, shared, blank_rows):
 def test_a_rating_does_not_depend_on_the_other_sketches(sketches, chosen):
     probe = MATCHER.template(draw_palm(3, 1))
     assert sketches.shape[1] == SKETCH_BYTES
-    assert np.array_equal(MATCHER.rate(probe, sketches[chosen]), MATCHER.rate(probe, sketches)[chosen])
+    assert np.array_equal(
+        MATCHER.score_sketches(probe, sketches[chosen]), MATCHER.score_sketches(probe, sketches)[chosen]
+    )
 
 
 @settings(max_examples=25)
@@ -74,4 +76,4 @@ def test_another_badly_aligned_photo_of_a_palm_rates_highest(sketches, person, a
     matrix = cv2.getRotationMatrix2D((79.5, 79.5), angle, scale)
     matrix[:, 2] += shift
     probe = MATCHER.template(cv2.warpAffine(draw_palm(person, 1), matrix, (160, 160)))
-    assert MATCHER.rate(probe, sketches).argmax() == person
+    assert MATCHER.score_sketches(probe, sketches).argmax() == person

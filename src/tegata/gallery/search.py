@@ -1,4 +1,4 @@
-"""Search a gallery: rate everyone's sketch, and score the best rated in full."""
+"""Search a gallery: rank everyone by their sketches, and score the best in full."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -52,11 +52,12 @@ class Index:
                 that a crowd of them cannot hide the best.
             without: A person to pass over.
         """
-        catalogue, rate = self._refresh(contents), getattr(contents.settings.matcher, "rate", None)
-        if rate is None or len(catalogue.samples) <= SHORT_LIST:
+        catalogue = self._refresh(contents)
+        score_sketches = getattr(contents.settings.matcher, "score_sketches", None)
+        if score_sketches is None or len(catalogue.samples) <= SHORT_LIST:
             everyone = list(_others(catalogue.samples, without))
             return everyone, score_samples(contents, probe, everyone)
-        order = np.argsort(-rate(probe, catalogue.sketches))
+        order = np.argsort(-score_sketches(probe, catalogue.sketches))
         ranked = _others((catalogue.samples[row] for row in order), without)
         samples, scores = [], np.empty(0, np.float32)
         while batch := list(islice(ranked, SHORT_LIST)):

@@ -25,6 +25,7 @@ class Matcher(Protocol):
     """Turns regions into templates, and pairs of templates into scores.
 
     Matchers hold no state but their options. They can be pickled, and called from many threads at once.
+    One that also has `sketch` and `score_sketches`, as `PocMatcher` has, spares a gallery most of a search.
     """
 
     @property

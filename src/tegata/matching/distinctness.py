@@ -12,8 +12,9 @@ from tegata.matching.texture import GAIN, Scale
 
 
 @dataclass(frozen=True)
-class Limits:
-    """
+class DistinctnessParameters:
+    """What a region must show, and what it must not.
+
     Attributes:
         scale: Of the texture that is judged.
         least_covered: The share of the region that must have texture.
@@ -33,32 +34,33 @@ class Limits:
     least_smooth: float = 0.12
 
 
-LIMITS = Limits()
+DISTINCTNESS = DistinctnessParameters()
 
-_PADDED = LIMITS.scale.side + LIMITS.repeats[1] + 2
+_PADDED = DISTINCTNESS.scale.side + DISTINCTNESS.repeats[1] + 2
 _LAGS = np.abs(np.fft.fftfreq(_PADDED, 1 / _PADDED))
-_FAR = np.digitize(np.hypot(_LAGS[:, None], _LAGS), LIMITS.repeats) == 1
-_OVERLAP = np.outer(1 - _LAGS / LIMITS.scale.side, 1 - _LAGS / LIMITS.scale.side)[_FAR]
+_FAR = np.digitize(np.hypot(_LAGS[:, None], _LAGS), DISTINCTNESS.repeats) == 1
+_OVERLAP = np.outer(1 - _LAGS / DISTINCTNESS.scale.side, 1 - _LAGS / DISTINCTNESS.scale.side)[_FAR]
 
 
 def require_distinct(region: Pixels, texture: NDArray[np.int8]) -> None:
-    """Raise `PhotoError` unless a region, with its texture at `LIMITS.scale`, could be of a person."""
+    """Raise `PhotoError` unless a region, with its texture at `DISTINCTNESS.scale`, could be a person's."""
     values, detail = texture.astype(np.float32), _own_detail(region)
     covered = cv2.blur(np.abs(values), (8, 8)) > GAIN / 4
-    if covered.mean() < LIMITS.least_covered or _typical_share(detail, covered) < LIMITS.least_typical:
+    sparse = covered.mean() < DISTINCTNESS.least_covered
+    if sparse or _typical_share(detail, covered) < DISTINCTNESS.least_typical:
         raise PhotoError("Most of the region is blank, black or blown out. Take a sharp photo in even light.")
-    if _repetition(values) > LIMITS.most_repeated or _alignment(values) > LIMITS.most_aligned:
+    if _repetition(values) > DISTINCTNESS.most_repeated or _alignment(values) > DISTINCTNESS.most_aligned:
         raise PhotoError("The region shows a regular pattern, which identifies nobody. Use a photo of skin.")
     neighbours = (detail[1:] * detail[:-1]).sum() + (detail[:, 1:] * detail[:, :-1]).sum()
-    if neighbours < LIMITS.least_smooth * 2 * (detail * detail).sum():
+    if neighbours < DISTINCTNESS.least_smooth * 2 * (detail * detail).sum():
         raise PhotoError("The region shows only noise. Take a sharp photo in more light.")
 
 
 def _own_detail(region: Pixels) -> Floats:
     """Remove the lighting, but neither enlarge, which makes noise smooth, nor even out the contrast."""
-    height, width = np.minimum(region.shape, LIMITS.scale.side).tolist()
+    height, width = np.minimum(region.shape, DISTINCTNESS.scale.side).tolist()
     small = cv2.resize(region.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
-    return small - cv2.GaussianBlur(small, (0, 0), LIMITS.scale.shading)
+    return small - cv2.GaussianBlur(small, (0, 0), DISTINCTNESS.scale.shading)
 
 
 def _typical_share(detail: Floats, covered: Flags) -> float:

@@ -52,9 +52,9 @@ def fit_fusion(genuine: Floats, impostor: Floats) -> tuple[Fusion, Floats]:
     unweighted = Fusion(0, tuple(logarithms.mean(axis=1).tolist()), tuple(deviations.tolist()))
     # Standardise once; each weight is then one blend.
     ends = [[replace(unweighted, weight=end)(*scores) for end in (1, 0)] for scores in (genuine, impostor)]
-    rates = np.array([eer(*(weight * a + (1 - weight) * b for a, b in ends)) for weight in WEIGHTS.tolist()])
-    best = WEIGHTS[rates == rates.min()]
-    return replace(unweighted, weight=float(best[len(best) // 2])), rates
+    eers = np.array([eer(*(weight * a + (1 - weight) * b for a, b in ends)) for weight in WEIGHTS.tolist()])
+    best = WEIGHTS[eers == eers.min()]
+    return replace(unweighted, weight=float(best[len(best) // 2])), eers
 
 
 def _logarithms(counts: Floats, concentrations: Floats) -> Floats:

@@ -1,18 +1,31 @@
 """Outlier removal: keep the correspondences that one similarity transform explains."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tegata.arrays import Floats, Integers
 from tegata.compiling import kernel
 from tegata.matching.correspondences import DX, DY, MATCHED, X, Y
 
-TOLERANCE = 6.0
-"""Pixels that an inlier may lie off the transform, as a palm bends."""
 
-LARGEST_TWIST = 0.5
-"""Of |scale * exp(i angle) - 1|: two regions of one palm differ by less."""
+class RansacParameters(NamedTuple):
+    """Which transforms are tried, and what each explains.
 
-_DRAWS = np.modf(np.outer(np.arange(1, 129), [0.7548776662, 0.5698402910]))[0]
+    Attributes:
+        tolerance: Pixels that an inlier may lie off the transform, as a palm bends.
+        largest_twist: Of |scale * exp(i angle) - 1|: two regions of one palm differ by less.
+        draws: How many transforms are tried at most, each through two matches.
+    """
+
+    tolerance: float = 6.0
+    largest_twist: float = 0.5
+    draws: int = 128
+
+
+RANSAC = RansacParameters()
+
+_DRAWS = np.modf(np.outer(np.arange(1, RANSAC.draws + 1), [0.7548776662, 0.5698402910]))[0]
 """The pairs of points to try, as fractions of their number: a fixed low-discrepancy sequence."""
 
 
@@ -40,7 +53,7 @@ def _best_transform(rows: Floats, size: int) -> tuple[complex, complex]:
         a, b = matches[int(draw[0] * len(matches))], matches[int(draw[1] * len(matches))]
         span = complex(rows[X, a] - rows[X, b], rows[Y, a] - rows[Y, b])
         twist = complex(rows[DX, a] - rows[DX, b], rows[DY, a] - rows[DY, b]) / span if span else 0j
-        if abs(twist) <= LARGEST_TWIST:
+        if abs(twist) <= RANSAC.largest_twist:
             shift = complex(rows[DX, a], rows[DY, a]) - twist * complex(rows[X, a], rows[Y, a])
             inliers = 0
             for point in range(size):
@@ -53,4 +66,4 @@ def _best_transform(rows: Floats, size: int) -> tuple[complex, complex]:
 @kernel
 def _explains(twist: complex, shift: complex, rows: Floats, point: int) -> bool:
     miss = twist * complex(rows[X, point], rows[Y, point]) + shift - complex(rows[DX, point], rows[DY, point])
-    return miss.real**2 + miss.imag**2 <= TOLERANCE**2
+    return miss.real**2 + miss.imag**2 <= RANSAC.tolerance**2

@@ -11,15 +11,16 @@ from tegata.arrays import Floats, Integers, Pixels
 from tegata.compiling import kernel
 from tegata.errors import PhotoError
 from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
-from tegata.matching.distinctness import LIMITS, require_distinct
+from tegata.matching.distinctness import DISTINCTNESS, require_distinct
 from tegata.matching.pointwise import PointwiseMatcher, Template
 from tegata.matching.products import Candidates, as_pairs, find_nearest, index_of, lay_out_all, similarity_of
 from tegata.matching.texture import Scale, extract_texture
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """
+class SiftParameters:
+    """How keypoints are found, described and matched.
+
     Attributes:
         contrast: OpenCV's form of the paper's PeakThresh of 1.
         edge: The paper's edge threshold.
@@ -41,7 +42,7 @@ class Parameters:
     smoothing: float = 1
 
 
-SIFT = Parameters()
+SIFT = SiftParameters()
 
 TEMPLATE = np.dtype(
     [
@@ -60,7 +61,7 @@ class SiftMatcher(PointwiseMatcher):
     template_type = TEMPLATE
 
     def template(self, region: Pixels) -> Template:
-        require_distinct(region, extract_texture(region, LIMITS.scale))
+        require_distinct(region, extract_texture(region, DISTINCTNESS.scale))
         smooth = cv2.GaussianBlur(
             extract_texture(region, SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing
         )

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 
 from tegata.arrays import Floats, Integers
 from tegata.matching.eigenface.exactness import solving_repeatably
-from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.parameters import EIGENFACE
 
 _PEOPLE_AT_ONCE = 128  # Bounds the memory of the search for rivals.
 
@@ -22,7 +22,7 @@ def train_machines(features: Floats, people: Integers) -> tuple[Floats, Floats]:
     weights, biases = [], []
     with solving_repeatably():
         for person, photos in enumerate(_training_sets(features, people)):
-            machine = LinearSVC(C=SETTINGS.penalty, dual=True, tol=0.01, max_iter=100_000, random_state=0)
+            machine = LinearSVC(C=EIGENFACE.penalty, dual=True, tol=0.01, max_iter=100_000, random_state=0)
             machine.fit(features[photos], people[photos] == person)
             weights.append(machine.coef_[0])
             biases.append(machine.intercept_[0])
@@ -41,5 +41,5 @@ def _training_sets(features: Floats, people: Integers) -> Iterator[Integers]:
         for person, likeness in enumerate(sums[first : first + _PEOPLE_AT_ONCE] @ features.T, first):
             own = people == person
             likeness[own] = np.inf
-            count = min(len(people), int(own.sum()) + SETTINGS.rivals)
+            count = min(len(people), int(own.sum()) + EIGENFACE.rivals)
             yield np.sort(np.argpartition(likeness, -count)[-count:])

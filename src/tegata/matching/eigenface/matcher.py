@@ -12,7 +12,7 @@ from tegata.errors import TegataError
 from tegata.matching.eigenface.exactness import ordered_products
 from tegata.matching.eigenface.kernels import KERNELS
 from tegata.matching.eigenface.model import FaceModel
-from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.parameters import EIGENFACE
 from tegata.matching.eigenface.subspace import Subspace, fit_subspace
 from tegata.regions.preparation import check_lighting, prepare_face
 from tegata.scrambling.header import FACE_SIDE
@@ -26,12 +26,11 @@ class EigenfaceMatcher:
 
     The score open-set, which galleries use, adds how much of the face the subspace holds: a stranger may
     resemble one person, but is less familiar. Both depend on who else is enrolled, so no threshold holds
-    for all galleries.
-    `MatcherOptions` describes the attributes.
+    for all galleries. `MatcherOptions` describes the attributes.
     """
 
-    kernel: str = SETTINGS.kernel
-    components: int = SETTINGS.components
+    kernel: str = EIGENFACE.kernel
+    components: int = EIGENFACE.components
     lighting: str = DEFAULT_LIGHTING
 
     name: ClassVar[str] = "eigenface"
@@ -70,7 +69,7 @@ class EigenfaceMatcher:
     def score(self, probes: Sequence[Pixels], references: FaceModel, names: Sequence[str]) -> Floats:
         directions = _directions(references.subspace, _as_rows(probes))
         margins = ordered_products(directions, references.weights) + references.biases
-        familiarity = SETTINGS.familiarity * np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
+        familiarity = EIGENFACE.familiarity * np.sqrt(np.square(directions).sum(axis=1, keepdims=True))
         return np.array(
             [margins + familiarity if name == OPEN_SET else margins for name in names], np.float32
         )

@@ -17,7 +17,7 @@ import numpy as np
 from tegata.arrays import Floats, Pixels
 from tegata.errors import TegataError
 from tegata.matching.eigenface.matcher import OPEN_SET, EigenfaceMatcher
-from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.parameters import EIGENFACE
 from tegata.matching.thresholds import HIGHEST_FMR, check_fmr
 
 _STEP, _REACH = 1 / 512, 8  # Scores are counted in bins, lest memory grow with photos times people.
@@ -47,8 +47,8 @@ class Strangers:
         The best of all people's scores passes no more often than each of them does, added up.
         """
         require_evidence(self.people, fmr, identifying=identifying)
-        rate = fmr / self.people if identifying else fmr * SETTINGS.caution
-        tail = min(SETTINGS.tail_share, SETTINGS.tail_pairs / self.pairs)
+        rate = fmr / self.people if identifying else fmr * EIGENFACE.caution
+        tail = min(EIGENFACE.tail_share, EIGENFACE.tail_pairs / self.pairs)
         seen = self._reached_by(rate)
         return max(seen, self._extrapolate(tail, rate)) if rate < tail else seen
 
@@ -85,7 +85,7 @@ def _left_out_scores(
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
     people = np.array([numbers[label] for label in labels])
     weights = 1 / np.bincount(people)[people]
-    folds = people % SETTINGS.folds
+    folds = people % EIGENFACE.folds
     for fold in np.unique(folds):
         kept, left_out = np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()
         model = matcher.references([faces[i] for i in kept], [labels[i] for i in kept])
@@ -101,7 +101,7 @@ def lowest_fmr(people: int, *, identifying: bool) -> float:
     """
     evidence = math.comb(people, 2)
     if identifying:
-        evidence = min(evidence, SETTINGS.identify_reach * people)
+        evidence = min(evidence, EIGENFACE.identify_reach * people)
     return float(Context(prec=2, rounding=ROUND_CEILING).divide(1, max(evidence, 1)))
 
 

@@ -15,7 +15,7 @@ from tegata.matching.eigenface.exactness import (
     solving_repeatably,
 )
 from tegata.matching.eigenface.kernels import Kernel
-from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.parameters import EIGENFACE
 
 _ROWS_AT_ONCE = 256  # Bounds the memory of a projection.
 _NEGLIGIBLE = 1e-12  # Of the kernel matrix's size: a smaller eigenvalue is rounding error.
@@ -74,9 +74,9 @@ def fit_subspace(
     kernel: str,
     *,
     gamma: float | None = None,
-    degree: int = SETTINGS.degree,
+    degree: int = EIGENFACE.degree,
     coef0: float = 1.0,
-    max_faces: int = SETTINGS.max_faces,
+    max_faces: int = EIGENFACE.max_faces,
 ) -> Subspace:
     """Find the first axes of (faces, pixels) from `narrowed`. `Eigenfaces` describes the options."""
     faces = faces[np.linspace(0, len(faces) - 1, min(len(faces), max_faces)).round().astype(int)]

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tegata.arrays import Floats
 from tegata.matching.eigenface.exactness import narrowed
 from tegata.matching.eigenface.kernels import KERNELS
-from tegata.matching.eigenface.settings import SETTINGS
+from tegata.matching.eigenface.parameters import EIGENFACE
 from tegata.matching.eigenface.subspace import fit_subspace
 
 
@@ -59,13 +59,13 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def __init__(
         self,
-        n_components: int = SETTINGS.components,
+        n_components: int = EIGENFACE.components,
         *,
-        kernel: str = SETTINGS.kernel,
+        kernel: str = EIGENFACE.kernel,
         gamma: float | None = None,
-        degree: int = SETTINGS.degree,
+        degree: int = EIGENFACE.degree,
         coef0: float = 1.0,
-        max_faces: int = SETTINGS.max_faces,
+        max_faces: int = EIGENFACE.max_faces,
         image_shape: tuple[int, int] | None = None,
     ) -> None:
         self.n_components = n_components

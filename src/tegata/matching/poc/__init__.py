@@ -12,7 +12,7 @@ from tegata.matching.poc.agreement import score_agreement
 from tegata.matching.poc.layout import FINE_MARGIN, make_layout
 from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.search import Search, refine_points, search_widely
-from tegata.matching.poc.sketch import make_sketch, rate_sketches
+from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.pointwise import PAPER_SCORES, PointwiseMatcher, Template
 from tegata.matching.products import as_pairs
@@ -53,12 +53,12 @@ class PocMatcher(PointwiseMatcher):
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
 
     def sketch(self, template: Template) -> NDArray[np.uint8]:
-        """Cut a template down to the few bytes that `rate` needs."""
+        """Cut a template down to the few bytes that `score_sketches` needs."""
         return make_sketch(template["coarse_texture"])
 
-    def rate(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
-        """Rate each row of `sketches`. The higher, the likelier that its template matches the probe."""
-        return rate_sketches(probe["coarse_texture"], sketches)
+    def score_sketches(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
+        """Score each row of `sketches` roughly: well enough to rank them, but not to decide."""
+        return score_sketches(probe["coarse_texture"], sketches)
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
         return map(_refine, search_coarsely(probes, references))

@@ -7,7 +7,7 @@ from tegata.arrays import Flags, Floats
 from tegata.compiling import kernel
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import AGREEMENT
-from tegata.matching.poc.pose import Pose, fit_pose, undo_pose
+from tegata.matching.poc.pose import RelativePose, fit_pose, undo_pose
 from tegata.matching.poc.search import Search
 from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, describe_surfaces, find_peaks
 from tegata.matching.poc.support import find_support
@@ -28,7 +28,7 @@ def score_agreement(search: Search, layout: Layout) -> Floats:
 
 
 @kernel
-def _score_finely(search: Search, column: int, pose: Pose, layout: Layout) -> float:
+def _score_finely(search: Search, column: int, pose: RelativePose, layout: Layout) -> float:
     """Undo the pose, and give the root of the fine blocks' mean support, without the best supported.
 
     Each height is taken in standard deviations of its own POC function. A bold line or a blurred sensor

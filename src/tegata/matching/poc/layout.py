@@ -14,7 +14,8 @@ FINE_MARGIN = 2
 
 
 class Layout(NamedTuple):
-    """
+    """What is the same for all templates, worked out once for the kernels.
+
     Attributes:
         centres: (points, 2) the reference points as (x, y), in fractions of the region's side.
         coarse_corners: (points, 2) the top left of their blocks in the padded coarse texture.

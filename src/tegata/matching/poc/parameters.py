@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tegata.matching.distinctness import LIMITS
+from tegata.matching.distinctness import DISTINCTNESS
 from tegata.matching.texture import Scale
 
 
@@ -27,8 +27,9 @@ class Level:
 
 
 @dataclass(frozen=True)
-class Parameters:
-    """
+class PocParameters:
+    """The grid, and the two levels at which its points are looked for.
+
     Attributes:
         coarse: The level that is searched widely. Its small blocks survive a turn or a change of scale.
         fine: The level that locates each point closely and judges it. Twice the size of `coarse`, and
@@ -44,7 +45,7 @@ class Parameters:
     """
 
     coarse: Level = Level(Scale(side=48, shading=1.5, contrast=2.0), block=12, frequencies=32)
-    fine: Level = Level(LIMITS.scale, block=16, frequencies=48)
+    fine: Level = Level(DISTINCTNESS.scale, block=16, frequencies=48)
     grid: int = 8
     overhang: int = 3
     reach: int = 12
@@ -54,11 +55,11 @@ class Parameters:
     match_peak: float = 0.57
 
 
-POC = Parameters()
+POC = PocParameters()
 
 
 class AgreementParameters(NamedTuple):
-    """A named tuple, so that kernels can read it.
+    """The steps of the agreement score: gate, pose, fine blocks and printed marks.
 
     Attributes:
         coarse_floor: The height that a coarse peak has by chance.
@@ -110,7 +111,8 @@ AGREEMENT = AgreementParameters()
 
 @dataclass(frozen=True)
 class SketchParameters:
-    """
+    """What a sketch keeps, and how it is compared with a probe.
+
     Attributes:
         level: Blocks of the coarse texture. Each gives two bits a frequency, which must fill 32-bit words.
         grid: Points along each side. With fewer, knuckles and faces slip down the ranking.

@@ -15,7 +15,7 @@ from tegata.matching.poc.parameters import AGREEMENT, POC
 _COARSE_SIDE, _FINE_SIDE = POC.coarse.side, POC.fine.side
 
 
-class Pose(NamedTuple):
+class RelativePose(NamedTuple):
     """Moves the point z by shift + twist * z + shear * conj(z). The twist turns and scales."""
 
     shift: complex
@@ -24,14 +24,14 @@ class Pose(NamedTuple):
 
 
 @kernel
-def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> Pose:
+def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> RelativePose:
     """Grow a pose from the best supported point, by least squares that weigh outliers ever less."""
     points, moves = np.empty(len(support), np.complex128), np.empty(len(support), np.complex128)
     for each in range(len(support)):
         points[each] = complex(centres[each, 0] - 0.5, centres[each, 1] - 0.5)
         moves[each] = complex(peaks[1, each] / _COARSE_SIDE, peaks[2, each] / _COARSE_SIDE)
     seed, weights = support.argmax(), np.empty(len(support))
-    pose, unknown_twist = Pose(moves[seed], 0j, 0j), AGREEMENT.largest_twist
+    pose, unknown_twist = RelativePose(moves[seed], 0j, 0j), AGREEMENT.largest_twist
     for tolerance in AGREEMENT.pose_tolerances:
         for each in range(len(support)):
             allowed = tolerance + unknown_twist * np.sqrt(_squared(points[each] - points[seed]))
@@ -42,7 +42,9 @@ def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> Pose:
 
 
 @kernel
-def _least_squares(points: NDArray[np.complex128], moves: NDArray[np.complex128], weights: Floats) -> Pose:
+def _least_squares(
+    points: NDArray[np.complex128], moves: NDArray[np.complex128], weights: Floats
+) -> RelativePose:
     total, centre, mean = 0.0, 0j, 0j
     for each, weight in enumerate(weights):
         total, centre, mean = total + weight, centre + weight * points[each], mean + weight * moves[each]
@@ -54,11 +56,11 @@ def _least_squares(points: NDArray[np.complex128], moves: NDArray[np.complex128]
         with_twist, with_shear = with_twist + pull * point.conjugate(), with_shear + pull * point
     twist = with_twist * (1 / (spread + total * AGREEMENT.twist_prior))
     shear = (with_shear - twist * skew) * (1 / (spread + total * AGREEMENT.shear_prior))
-    return Pose(mean - _move(Pose(0j, twist, shear), centre), twist, shear)
+    return RelativePose(mean - _move(RelativePose(0j, twist, shear), centre), twist, shear)
 
 
 @kernel
-def undo_pose(texture: NDArray[np.int16], pose: Pose) -> NDArray[np.int16]:
+def undo_pose(texture: NDArray[np.int16], pose: RelativePose) -> NDArray[np.int16]:
     """Resample a probe's padded fine texture so that it lies as the reference does."""
     size = len(texture)
     middle = complex(size - 1, size - 1) / 2
@@ -80,7 +82,7 @@ def undo_pose(texture: NDArray[np.int16], pose: Pose) -> NDArray[np.int16]:
 
 
 @kernel
-def _move(pose: Pose, point: complex) -> complex:
+def _move(pose: RelativePose, point: complex) -> complex:
     return pose.shift + pose.twist * point + pose.shear * point.conjugate()
 
 

@@ -36,7 +36,8 @@ SKETCH_BYTES = 4 * _POINTS * _WORDS
 
 
 class _Grid(NamedTuple):
-    """
+    """Where the blocks of a sketch lie, and where each is looked for.
+
     Attributes:
         corners: (points, 2) the top left of a sketch's blocks in the padded coarse texture.
         places: (places, 2) the top left of every block there.
@@ -72,7 +73,7 @@ def make_sketch(texture: NDArray[np.int8]) -> NDArray[np.uint8]:
     return np.packbits(describe(texture.astype(np.int16), grid.corners, grid.basis) > 0)
 
 
-def rate_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8]) -> Floats:
+def score_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8]) -> Floats:
     """Tell how like a probe's padded coarse texture each of (sketches, `SKETCH_BYTES`) is."""
     grid = _make_grid()
     spectra = describe(texture.astype(np.int16), grid.places, grid.basis)
@@ -81,7 +82,7 @@ def rate_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8]) -> Flo
     trials = np.column_stack([words[places], grid.moves[points, places].astype(np.int32)])
     starts = np.searchsorted(points, np.arange(_POINTS + 1))
     sketch_words = np.ascontiguousarray(sketches).view(np.int32)
-    return _rate(sketch_words, trials, starts, grid.links, grid.tightness)
+    return _score_lanes(sketch_words, trials, starts, grid.links, grid.tightness)
 
 
 def _strongest(spectra: NDArray[np.int16]) -> Flags:
@@ -92,21 +93,21 @@ def _strongest(spectra: NDArray[np.int16]) -> Flags:
 
 
 @kernel
-def _rate(
+def _score_lanes(
     sketches: NDArray[np.int32],
     trials: NDArray[np.int32],
     starts: Integers,
     links: Integers,
     tightness: Floats,
 ) -> Floats:
-    """Rate `WIDTH` sketches at a time, one in each lane.
+    """Score `WIDTH` sketches at a time, one in each lane.
 
     Args:
         trials: (trials, 2 * words + 1) for each point at each place: the probe's signs there, which of
             them to heed, and the move.
         starts: (points + 1,) where each point's trials begin.
     """
-    ratings = np.zeros(len(sketches) + WIDTH, np.float32)
+    scores = np.zeros(len(sketches) + WIDTH, np.float32)
     group = np.zeros((_POINTS * _WORDS, WIDTH), np.int32)
     found = np.empty((_POINTS, WIDTH), np.int32)
     peaks = np.empty((_POINTS, 3, WIDTH), np.float32)
@@ -117,8 +118,8 @@ def _rate(
         for point in range(_POINTS):
             store(found, point * WIDTH, _find_point(group, point, trials, starts))
         _read_peaks(found, peaks)
-        _add_support(peaks, links, tightness, ratings[first : first + WIDTH])
-    return ratings[: len(sketches)]
+        _add_support(peaks, links, tightness, scores[first : first + WIDTH])
+    return scores[: len(sketches)]
 
 
 @kernel
@@ -146,12 +147,12 @@ def _read_peaks(found: NDArray[np.int32], peaks: Floats) -> None:
 
 
 @kernel
-def _add_support(peaks: Floats, links: Integers, tightness: Floats, ratings: Floats) -> None:
+def _add_support(peaks: Floats, links: Integers, tightness: Floats, scores: Floats) -> None:
     """Add up what `find_support` would give, for all lanes at once."""
     for link in range(len(links)):
         a, b = peaks[links[link, 0]], peaks[links[link, 1]]
         weight = tightness[link] * np.float32(1 / _SLACK**2)
-        for lane in range(len(ratings)):
+        for lane in range(len(scores)):
             gap = (a[1, lane] - b[1, lane]) ** 2 + (a[2, lane] - b[2, lane]) ** 2
             likeness = max(np.float32(1) - gap * weight, np.float32(0))
-            ratings[lane] += a[0, lane] * b[0, lane] * likeness * likeness
+            scores[lane] += a[0, lane] * b[0, lane] * likeness * likeness
