@@ -97,7 +97,7 @@ def _load(path: Path) -> Key:
             fields = json.loads(file.read(MAX_KEY_BYTES))
         version = fields[KEY_MARK]
         if version != VERSION:
-            raise TegataError(f"{path}: the key file has version {version!r}. Upgrade Tegata to read it.")
+            raise TegataError(f"{path}: the key file has version {version!r:.20}. Upgrade Tegata to read it.")
         key = Key(fields["purpose"], bytes.fromhex(fields["secret"]))
         if key.id != fields["id"]:
             raise TegataError(f"{path}: the key has been altered. Restore it from a backup.")

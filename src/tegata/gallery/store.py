@@ -71,7 +71,7 @@ class Transaction:
         match self.connection.execute(HEAD.select().limit(2)).all():
             case [(str(gallery_id), int(version), str(key_id), bytes(body))] if (
                 gallery_id + key_id
-            ).isalnum():  # They become part of a file's name.
+            ).isalnum() and len(gallery_id + key_id) <= 64:  # They become part of a file's name.
                 return Head(gallery_id, version, key_id, body)
         raise tampering(self.name)
 
@@ -117,6 +117,8 @@ class Store(ABC):
                 connection.commit()
         except sql.exc.DBAPIError as error:
             raise self._explain(error.orig or error) from None
+        except UnicodeDecodeError:  # SQLite's complaint quotes a damaged definition of a table.
+            raise tampering(self.name) from None
 
     def close(self) -> None:
         self._engine.dispose()

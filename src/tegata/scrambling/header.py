@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import Self
 
@@ -13,6 +14,9 @@ VERSION = 1
 MARK = "tegata-etc"
 FACE_SIDE = 64
 PER_IMAGE, FOR_MATCHING = "per-image", "for-matching"
+
+# Messages repeat these two fields before any key has vouched for them.
+_KEY_ID, _LIGHTING = re.compile(r"[0-9a-f]{16}"), re.compile(r"[\w-]{0,32}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,9 @@ class Header:
     def _check(self) -> None:
         if any(type(getattr(self, name)) is not kind for name, kind in Header.__annotations__.items()):
             raise TypeError("a field has the wrong type")
-        for text in (self.key_id, self.nonce, self.digest, self.sketch, self.mac):
+        if not (_KEY_ID.fullmatch(self.key_id) and _LIGHTING.fullmatch(self.lighting)):
+            raise ValueError("a name is malformed")
+        for text in (self.nonce, self.digest, self.sketch, self.mac):
             bytes.fromhex(text)
         if self.mode not in (PER_IMAGE, FOR_MATCHING) or self.channels not in (1, 3) or min(self.shape) < 1:
             raise ValueError("a field is out of range")
