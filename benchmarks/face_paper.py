@@ -18,7 +18,7 @@ from sklearn.decomposition import KernelPCA
 from threadpoolctl import threadpool_limits
 
 import tegata
-from tegata.evaluation import Enrolment, collect_scores, extract_samples
+from tegata.evaluation import RandomEnrolment, collect_scores, extract_samples
 from tegata.images import encode_image, read_photo
 from tegata.keys import Key
 from tegata.matching import create_matcher
@@ -68,19 +68,19 @@ def rows_of(samples):
 def scores_of(samples, enrolled=50, seed=0, **options):
     """Return the genuine and impostor scores of `evaluate --enroll`."""
     matcher = create_matcher("eigenface", **options)
-    return collect_scores(Enrolment(enrolled, seed).pair(matcher, samples), ["margin"])
+    return collect_scores(RandomEnrolment(enrolled, seed).pair(matcher, samples), ["margin"])
 
 
 def features_of(samples, kernel):
     """Return a fitted transformer, and its features of the enrolled faces and of the queries."""
-    enrolled, queries = map(rows_of, Enrolment(50).split(samples))
+    enrolled, queries = map(rows_of, RandomEnrolment(50).split(samples))
     model = tegata.Eigenfaces(max(COMPONENTS), kernel=kernel).fit(enrolled)
     return model, model.transform(enrolled), model.transform(queries)
 
 
 def distance_from_kernel_pca(samples, model, features):
     """Return the largest difference in the queries' features, as a share of that component's deviation."""
-    enrolled, queries = map(rows_of, Enrolment(50).split(samples))
+    enrolled, queries = map(rows_of, RandomEnrolment(50).split(samples))
     options = {"kernel": model.kernel, "gamma": model.gamma_, "degree": model.degree, "coef0": model.coef0}
     mean = enrolled.mean(axis=0)
     oracle = KernelPCA(model.n_components, eigen_solver="dense", **options).fit(enrolled - mean)
@@ -162,7 +162,7 @@ def gallery_rates(name, people, photos, fmr, seed):
     """Enrol some people. Return how often the others pass and how often they do: verifying, identifying."""
     samples, matcher = samples_of(name), create_matcher("eigenface")
     known = np.random.default_rng(seed).permutation(sorted({each.label for each in samples}))[:people]
-    enrolled, probes = Enrolment(photos, seed).split([each for each in samples if each.label in known])
+    enrolled, probes = RandomEnrolment(photos, seed).split([each for each in samples if each.label in known])
     faces, labels = [each.template for each in enrolled], [each.label for each in enrolled]
     model, strangers = matcher.references(faces, labels), try_strangers(matcher, faces, labels)
     theirs, others = (

@@ -27,7 +27,9 @@ def _shade_matchers(monkeypatch, shade_matcher):
     """The score "near" accepts a distance of up to 100,000 times the FMR. "lighter" has no calibration."""
     monkeypatch.setattr(run, "choose_matcher", lambda name, first: shade_matcher(learns=name == "learning"))
     monkeypatch.setattr(
-        run, "find_threshold", lambda matcher, name, modality, fmr: -1e5 * fmr if name == "near" else None
+        run,
+        "find_threshold",
+        lambda matcher, name, modality, fmr, attempts: -1e5 * (fmr / attempts) if name == "near" else None,
     )
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tegata import metrics
-from tegata.evaluation import AllPairs, ProbeSet, Sample, ledger, sampling, score_tile
+from tegata.evaluation import AllPairs, ProbeSet, Sample, ledger, reservoir, score_tile
 from tegata.evaluation.details import gather_details
 from tegata.evaluation.rates import summarise
 from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows
@@ -32,7 +32,7 @@ def rates_of(book):
 
 
 def test_no_result_depends_on_the_shape_or_the_order_of_tiles(shade_matcher, monkeypatch):
-    monkeypatch.setattr(sampling, "KEPT_PAIRS", 50)
+    monkeypatch.setattr(reservoir, "KEPT_PAIRS", 50)
     monkeypatch.setattr(ledger, "_BATCH", 100)
     samples = make_samples(15, 4, noise=6)
     pairing = AllPairs().pair(shade_matcher(), samples)
@@ -44,7 +44,7 @@ def test_no_result_depends_on_the_shape_or_the_order_of_tiles(shade_matcher, mon
 def test_a_bounded_sample_gives_nearly_the_interval_of_all_pairs(shade_matcher, monkeypatch):
     pairing = AllPairs().pair(shade_matcher(), make_samples(40, 6, noise=25))
     whole = rates_of(settle(pairing))
-    monkeypatch.setattr(sampling, "KEPT_PAIRS", 4000)
+    monkeypatch.setattr(reservoir, "KEPT_PAIRS", 4000)
     book = settle(pairing)
     assert sum(len(each.pairs) for each in book.impostor.strata(0)) <= 8000 < book.impostor.pairs
     np.testing.assert_allclose(rates_of(book).intervals.eer, whole.intervals.eer, rtol=0.06)
@@ -93,7 +93,7 @@ def test_the_weight_sweep_from_a_sample_follows_the_exact_one(shade_matcher, mon
 
     pairing = AllPairs().pair(TwoScores(), make_samples(40, 6, noise=8))
     exact = gather_details(settle(pairing, ("count", "concentration")), []).fusion
-    monkeypatch.setattr(sampling, "KEPT_PAIRS", 3000)
+    monkeypatch.setattr(reservoir, "KEPT_PAIRS", 3000)
     sampled = gather_details(settle(pairing, ("count", "concentration")), []).fusion
     assert (exact.exact, sampled.exact) == (True, False)
     np.testing.assert_allclose(sampled.eers, exact.eers, rtol=0.1)

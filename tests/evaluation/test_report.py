@@ -1,4 +1,5 @@
 import base64
+import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
@@ -16,7 +17,7 @@ from tegata.errors import TegataError
 from tegata.evaluation import evaluate
 from tegata.evaluation.report import write_report
 from tegata.evaluation.report.det import ProbitScale, draw_det
-from tegata.evaluation.report.page import Limits
+from tegata.evaluation.report.page import ListLengths
 from tegata.evaluation.report.photos import Photos, group_by_reason
 from tegata.folders import Failure
 from tegata.images import read_photo, write_image
@@ -138,11 +139,20 @@ def test_names_stay_text(result, render):
     assert not page.find("script")
 
 
+def test_the_failure_to_acquire_and_its_caption_leave_out_unlabelled_photos(clean, tmp_path, render):
+    folder = shutil.copytree(clean, tmp_path / "palms")
+    (folder / "p0/broken.png").touch()
+    shutil.copy(folder / "p0/00.png", folder / "loose.png")
+    page = render(evaluate(folder, cropped=True))
+    assert "10%failure to acquire1 of 10 labelled photos refused" in page["summary"]
+    assert "2 of 11 photos could not be used" in page["refused"]
+
+
 def test_long_lists_are_cut_and_say_so(result, render):
     failed = tuple(Failure(f"{result.settings.folder}/{index}.png", "dark") for index in range(5000))
     page = render(replace(result, failed=failed))
-    assert page["refused"].count(".png") == Limits.refused
-    assert f"Not shown: {5000 - Limits.refused:,} more photos." in page["refused"]
+    assert page["refused"].count(".png") == ListLengths.failed
+    assert f"Not shown: {5000 - ListLengths.failed:,} more photos." in page["refused"]
 
 
 def test_an_enrolment_without_errors_has_ranks_and_no_false_promise(clean, render):

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tegata.evaluation import AllPairs, Enrolment, Pairing, Sample, collect_scores, score_tile
+from tegata.evaluation import AllPairs, Pairing, RandomEnrolment, Sample, collect_scores, score_tile
 from tegata.evaluation.tiles import TileShape
 
 shapes = st.builds(TileShape, pairs=st.integers(1, 40), columns=st.integers(1, 12), probes=st.integers(1, 5))
@@ -44,7 +44,7 @@ def test_each_probe_meets_each_reference(shade_matcher, references, probes, shap
 
 @given(samples, shapes, st.integers(1, 3), st.integers(0, 5))
 def test_an_identity_scores_the_best_of_its_enrolled_photos(shade_matcher, samples, shape, size, seed):
-    protocol, matcher = Enrolment(size, seed), shade_matcher()
+    protocol, matcher = RandomEnrolment(size, seed), shade_matcher()
     pairing = protocol.pair(matcher, samples)
     darkest = {}
     for sample in sorted(set(samples) - set(pairing.probes), key=lambda sample: sample.template):

@@ -6,16 +6,16 @@
     genuine, impostor = collect_scores(AllPairs().pair(matcher, samples), ["count"])
 """
 
-from tegata.evaluation.protocols import AllPairs, Enrolment, ProbeSet
+from tegata.evaluation.bootstrap import Interval
+from tegata.evaluation.exhibits import Details
+from tegata.evaluation.protocols import AllPairs, ProbeSet, RandomEnrolment
 from tegata.evaluation.results import (
     DecisionRates,
-    Details,
     Evaluation,
-    Identification,
-    Interval,
+    EvaluationSettings,
+    IdentificationRates,
     ScoreRates,
     Seconds,
-    Settings,
 )
 from tegata.evaluation.run import evaluate
 from tegata.evaluation.samples import Sample, extract_samples
@@ -26,18 +26,18 @@ __all__ = [
     "AllPairs",
     "DecisionRates",
     "Details",
-    "Enrolment",
     "Evaluation",
-    "Identification",
+    "EvaluationSettings",
+    "IdentificationRates",
     "Interval",
     "LabelledFolder",
     "LabelledPhoto",
     "Pairing",
     "ProbeSet",
+    "RandomEnrolment",
     "Sample",
     "ScoreRates",
     "Seconds",
-    "Settings",
     "Tile",
     "TileScores",
     "collect_scores",

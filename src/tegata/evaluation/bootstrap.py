@@ -8,18 +8,18 @@ and an impostor pair as often as the product for its two.
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from tegata.arrays import Flags, Floats, Integers
 from tegata.compiling import kernel
-from tegata.evaluation.results import Interval
 from tegata.metrics import ErrorCurve
 
 
 @dataclass(frozen=True)
 class Resampling:
-    """The settings of the bootstrap."""
+    """How many replicates are made, and how an interval is read from them."""
 
     replicates: int = 1000
     """Leaves 25 beyond each end of an interval."""
@@ -32,6 +32,13 @@ class Resampling:
 
 
 RESAMPLING = Resampling()
+
+
+class Interval(NamedTuple):
+    """A 95% confidence interval."""
+
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,10 @@ import numpy as np
 
 from tegata.arrays import Floats
 from tegata.evaluation.duplicates import find_duplicates
+from tegata.evaluation.exhibits import Details, FusionPlots, ScoredPair, ScorePlots
 from tegata.evaluation.ledger import Ledger
-from tegata.evaluation.results import Details, FusionPlots, ScoredPair, ScorePlots
+from tegata.evaluation.reservoir import Reservoir, Stratum
 from tegata.evaluation.samples import Sample
-from tegata.evaluation.sampling import PairSample, Stratum
 from tegata.evaluation.suspects import find_label_errors
 from tegata.evaluation.tally import ScoreCounts
 from tegata.evaluation.tiles import Pairing
@@ -35,7 +35,7 @@ class Shown:
 SHOWN = Shown()
 
 
-def gather_details(ledger: Ledger, samples: Sequence[Sample]) -> Details:
+def gather_details(ledger: Ledger, samples: Sequence[Sample], unlabelled: int = 0) -> Details:
     """Collect the plots, the worst pairs and the suspect photos."""
     pictured = [sample for sample in samples if sample.miniature is not None]
     return Details(
@@ -45,6 +45,7 @@ def gather_details(ledger: Ledger, samples: Sequence[Sample]) -> Details:
         worst_impostor=_worst_pairs(ledger.pairing, ledger.impostor),
         label_errors=find_label_errors(ledger.likeness, ledger.genuine.drawn().scores[0]),
         duplicates=find_duplicates(pictured, np.array([sample.miniature for sample in pictured])),
+        unlabelled=unlabelled,
     )
 
 
@@ -59,8 +60,8 @@ def _score_plots(counts: ScoreCounts) -> ScorePlots:
     return ScorePlots(curve.fmr[kept], curve.fnmr[kept], edges, genuine, impostor)
 
 
-def _worst_pairs(pairing: Pairing, sample: PairSample) -> tuple[ScoredPair, ...]:
-    worst = sample.hardest(0)[: SHOWN.pairs]
+def _worst_pairs(pairing: Pairing, kept: Reservoir) -> tuple[ScoredPair, ...]:
+    worst = kept.hardest(0)[: SHOWN.pairs]
     pairs = []
     for number, score in zip(worst.numbers.tolist(), worst.scores[0].tolist(), strict=True):
         row, column = divmod(number, len(pairing.targets))
@@ -75,7 +76,7 @@ def _fusion_plots(ledger: Ledger) -> FusionPlots | None:
     if count is None or "concentration" not in names:
         return None
     both = [names.index(count), names.index("concentration")]
-    genuine, impostor = (sample.drawn().scores[both] for sample in (ledger.genuine, ledger.impostor))
+    genuine, impostor = (kept.drawn().scores[both] for kept in (ledger.genuine, ledger.impostor))
     fusion, eers = fit_fusion(genuine, impostor)
     exact = genuine.shape[1] + impostor.shape[1] == ledger.entered
     if not exact:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from tegata.arrays import Flags, Floats, Integers
+from tegata.evaluation.reservoir import Pairs, Reservoir
 from tegata.evaluation.samples import Sample
-from tegata.evaluation.sampling import Pairs, PairSample
 from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing, Target, TileScores
 
@@ -21,7 +21,7 @@ class Ledger:
         thresholds: Tegata's own, by the name of the score.
         entered: How many pairs have come in.
         tallies: The counts of each score.
-        genuine: A sample of the genuine pairs.
+        genuine: What is kept of the genuine pairs.
         impostor: The same of the impostor pairs.
         likeness: What each photo resembles, by the first score.
         searches: Each probe as a search of the gallery; None where there is no gallery.
@@ -32,8 +32,8 @@ class Ledger:
         self.thresholds = thresholds
         self.entered = 0
         self.tallies = {name: Tally.of(np.empty(0), np.empty(0), None) for name in thresholds}
-        self.genuine = PairSample(len(thresholds), genuine=True)
-        self.impostor = PairSample(len(thresholds), genuine=False)
+        self.genuine = Reservoir(len(thresholds), genuine=True)
+        self.impostor = Reservoir(len(thresholds), genuine=False)
         self.likeness = Likeness(pairing)
         self.searches = None if pairing.triangular else Searches(pairing, len(thresholds))
         self._waiting: list[tuple[Pairs, Pairs]] = []

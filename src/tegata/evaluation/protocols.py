@@ -73,7 +73,7 @@ class ProbeSet:
 
 
 @dataclass(frozen=True)
-class Enrolment:
+class RandomEnrolment:
     """Enrol `size` random usable photos of each identity, and score each other photo against each identity.
 
     An identity with no more photos than that enrols them all and presents none.

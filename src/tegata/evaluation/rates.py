@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tegata.evaluation.bootstrap import Bootstrap, Trials, interval
+from tegata.evaluation.bootstrap import Bootstrap, Interval, Trials, interval
 from tegata.evaluation.ledger import Ledger
-from tegata.evaluation.results import DecisionRates, Identification, Interval, Intervals, ScoreRates
-from tegata.evaluation.sampling import PairSample
+from tegata.evaluation.reservoir import Reservoir
+from tegata.evaluation.results import DecisionRates, IdentificationRates, Intervals, ScoreRates
 from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing
 from tegata.metrics import ErrorCurve, d_prime, first_rank_scores, fnir_at_fpir, rank_rate
@@ -47,11 +47,11 @@ def summarise(ledger: Ledger, fmr: float, presented: int) -> dict[str, ScoreRate
     return rates
 
 
-def _trials(pairing: Pairing, sample: PairSample, score: int) -> list[Trials]:
+def _trials(pairing: Pairing, kept: Reservoir, score: int) -> list[Trials]:
     trials = []
-    for stratum in sample.strata(score):
+    for stratum in kept.strata(score):
         probes, targets = np.divmod(stratum.pairs.numbers, len(pairing.targets))
-        others = None if sample.genuine else pairing.target_identities[targets]
+        others = None if kept.genuine else pairing.target_identities[targets]
         trials.append(
             Trials(stratum.pairs.scores[score], pairing.probe_identities[probes], others, stratum.weight)
         )
@@ -83,7 +83,7 @@ def _decisions(tally: Tally, presented: int) -> DecisionRates:
     )
 
 
-def _identify(ledger: Ledger, score: int, bootstrap: Bootstrap) -> Identification | None:
+def _identify(ledger: Ledger, score: int, bootstrap: Bootstrap) -> IdentificationRates | None:
     pairing, searches = ledger.pairing, ledger.searches
     if searches is None:
         return None
@@ -98,7 +98,7 @@ def _identify(ledger: Ledger, score: int, bootstrap: Bootstrap) -> Identificatio
         for fpir in REPORTED_FPIRS
     }
     identities = _count_identities([mated])
-    return Identification(
+    return IdentificationRates(
         gallery=searches.gallery,
         mated=len(own),
         non_mated=len(non_mated.scores),

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Unpack
 
 from tegata import __version__
@@ -13,17 +12,15 @@ from tegata.errors import TegataError
 from tegata.evaluation.cluster import Cluster
 from tegata.evaluation.details import gather_details
 from tegata.evaluation.ledger import Ledger
-from tegata.evaluation.protocols import AllPairs, Enrolment, PairingProtocol, ProbeSet
+from tegata.evaluation.planning import plan_run, require_outputs, require_pairs
+from tegata.evaluation.protocols import AllPairs
 from tegata.evaluation.rates import summarise
-from tegata.evaluation.results import Evaluation, Seconds, Settings
+from tegata.evaluation.results import Evaluation, EvaluationSettings, Seconds
 from tegata.evaluation.samples import extract_samples
 from tegata.evaluation.score_file import ScoreWriter
 from tegata.evaluation.tiles import TileScores, join_rows, score_on_cores
-from tegata.files import PathLike, check_outputs, file_id, open_atomic
-from tegata.folders import Failure
-from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
+from tegata.files import PathLike, open_atomic
 from tegata.matching import MatcherOptions, choose_scores
-from tegata.matching.base import Matcher
 from tegata.matching.intake import choose_matcher, first_source
 from tegata.matching.thresholds import find_threshold
 from tegata.parallel import Progress, no_progress
@@ -75,18 +72,17 @@ def evaluate(
         TegataError: An option is wrong, the usable photos give no genuine or no impostor pair, or EtC
             images are mixed with plain ones or with those of another key or preparation.
     """
-    found, protocol = _plan(folder, probes, enroll, seed, identity)
+    found, protocol = plan_run(folder, probes, enroll, seed, identity)
     chosen = choose_matcher(matcher, first_source(photo.path for photo in found.photos), **options)
     if chosen.learns and isinstance(protocol, AllPairs):
         raise TegataError(
             f"The matcher {chosen.name} learns from enrolled photos. Give --enroll or --probes."
         )
     names = choose_scores(chosen, [scores] if isinstance(scores, str) else scores)
-    _require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
-    thresholds = {name: find_threshold(chosen, name, modality, fmr) for name in names}  # Checks `fmr` too.
-    if enroll and not chosen.learns:  # An impostor has one chance for each enrolled photo.
-        thresholds = {name: find_threshold(chosen, name, modality, fmr / enroll) for name in names}
-    _check_outputs(found, [output for output in (score_file, report) if output is not None])
+    require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
+    attempts = enroll if enroll and not chosen.learns else 1  # An impostor has one for each enrolled photo.
+    thresholds = {name: find_threshold(chosen, name, modality, fmr, attempts) for name in names}
+    require_outputs(found, [output for output in (score_file, report) if output is not None])
     if thumbnails and report is None:
         raise TegataError("--thumbnails are for the report. Give --report too.")
 
@@ -97,7 +93,7 @@ def evaluate(
             found.photos, chosen, modality=modality, cropped=cropped, progress=progress
         )
         failed = (*found.unlabelled, *refused)
-        _require_pairs(folder, protocol, chosen, samples, failed)
+        require_pairs(folder, protocol, chosen, samples, failed)
         extracted = time.perf_counter()
         ledger = Ledger(protocol.pair(chosen, samples), thresholds)
         writer = None
@@ -111,7 +107,7 @@ def evaluate(
     rates = summarise(ledger, fmr, presented=protocol.count_genuine(chosen, found.photos))
     evaluation = Evaluation(
         **vars(rates[names[0]]),
-        settings=Settings(
+        settings=EvaluationSettings(
             protocol=protocol.name,
             folder=os.fspath(folder),
             probes=None if probes is None else os.fspath(probes),
@@ -132,69 +128,13 @@ def evaluate(
         impostor=ledger.impostor.pairs,
         scores=rates,
         seconds=seconds,
-        details=gather_details(ledger, samples),
+        details=gather_details(ledger, samples, len(found.unlabelled)),
     )
     if report is not None:
         from tegata.evaluation.report import write_report  # Matplotlib is slow to load.
 
         write_report(report, evaluation, thumbnails=thumbnails)
     return evaluation
-
-
-def _plan(
-    folder: PathLike,
-    probes: PathLike | None,
-    enroll: int | None,
-    seed: int,
-    identity: str | None,
-) -> tuple[LabelledFolder, PairingProtocol]:
-    """Find all the photos, and the protocol that the options ask for."""
-    if probes is not None and enroll is not None:
-        raise TegataError("--probes and --enroll are different protocols. Give one of them.")
-    found = label_photos(folder, identity)
-    if probes is None:
-        return found, AllPairs() if enroll is None else Enrolment(enroll, seed)
-    presented = label_photos(probes, identity)
-    references = {file_id(photo.path) for photo in found.photos} - {None}
-    for photo in presented.photos:
-        if file_id(photo.path) in references:
-            raise TegataError(
-                f"{photo.path}: this probe is in {folder} too, and would be compared with itself. "
-                "Keep the two folders apart, or leave out --probes."
-            )
-    both = LabelledFolder(found.photos + presented.photos, found.unlabelled + presented.unlabelled)
-    return both, ProbeSet(frozenset(photo.path for photo in presented.photos))
-
-
-def _require_pairs(
-    folder: PathLike,
-    protocol: PairingProtocol,
-    matcher: Matcher,
-    photos: Sequence[LabelledPhoto],
-    failed: Sequence[Failure],
-) -> None:
-    """Raise unless the photos give both kinds of pair."""
-    if not protocol.count_genuine(matcher, photos):
-        lack = f"there is no genuine pair. An evaluation needs {protocol.genuine_needs}."
-    elif len({photo.label for photo in photos}) < 2:
-        lack = (
-            f"all photos are of the identity '{photos[0].label}'. An evaluation needs two or more identities."
-        )
-    else:
-        return
-    if failed:
-        total = len(photos) + len(failed)
-        lack += f" {len(failed)} of {total} photos failed, such as {failed[0].path}: {failed[0].reason}"
-    raise TegataError(f"{folder}: {lack}")
-
-
-def _check_outputs(found: LabelledFolder, outputs: Sequence[PathLike]) -> None:
-    """Refuse now what would otherwise lose a photo or a key, or fail when all the work is done."""
-    photos: list[PathLike] = [photo.path for photo in found.photos]
-    check_outputs(outputs, inputs=[*photos, *(failure.path for failure in found.unlabelled)])
-    places = [Path(output).resolve() for output in outputs]
-    if len(set(places)) < len(places):
-        raise TegataError(f"{outputs[0]}: both --scores and --report name this file. Give each its own.")
 
 
 def _enter_rows(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tegata.arrays import Floats
+from tegata.evaluation.exhibits import LabelError
 from tegata.evaluation.ledger import Likeness
-from tegata.evaluation.results import LabelError
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def find_label_errors(likeness: Likeness, genuine: Floats) -> tuple[LabelError, 
 
     Args:
         likeness: Of all photos.
-        genuine: An even sample of the genuine scores.
+        genuine: An even draw of the genuine scores.
     """
     rival_scores = likeness.rival_scores[np.isfinite(likeness.rival_scores)]
     usual = np.median(rival_scores)

@@ -16,8 +16,9 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullLocator
 
 from tegata.arrays import Floats
+from tegata.evaluation.exhibits import FusionPlots, ScorePlots
 from tegata.evaluation.report.det import draw_det
-from tegata.evaluation.results import Evaluation, FusionPlots, ScorePlots
+from tegata.evaluation.results import Evaluation
 from tegata.text import percent
 
 _WIDTH = 7.4  # inches: the page's column

@@ -13,13 +13,13 @@ from tegata.text import percent, printable
 
 
 @dataclass(frozen=True)
-class Limits:
+class ListLengths:
     """How much of each list is shown, so that the page stays one that people read."""
 
     findings: int = 50  # label errors, and groups of duplicates
     copies: int = 10  # photos in one group of duplicates
-    reasons: int = 20  # for refusal
-    refused: int = 60  # photos for each reason
+    reasons: int = 20  # for failure
+    failed: int = 60  # photos for each reason
 
 
 def write_report(path: PathLike, evaluation: Evaluation, *, thumbnails: bool = False) -> None:
@@ -39,9 +39,9 @@ def write_report(path: PathLike, evaluation: Evaluation, *, thumbnails: bool = F
         details=evaluation.details,
         figures=draw_figures(evaluation),
         photos=Photos(evaluation.settings),
-        refusals=group_by_reason(evaluation.failed),
+        failures=group_by_reason(evaluation.failed),
         thumbnails=thumbnails,
-        limits=Limits(),
+        limits=ListLengths(),
     )
     with open_atomic(path) as file:
         file.write(html.encode())

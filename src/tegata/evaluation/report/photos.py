@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tegata.errors import PhotoError
-from tegata.evaluation.results import Settings
+from tegata.evaluation.results import EvaluationSettings
 from tegata.files import PathLike
 from tegata.folders import Failure
 from tegata.images import Photo, encode_image, read_photo
@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 class Photos:
     """The photos of one evaluation."""
 
-    settings: Settings
+    settings: EvaluationSettings
 
     @staticmethod
     def folder_name(folder: PathLike) -> str:

@@ -1,7 +1,7 @@
 """Keep a bounded number of pairs that stand for all of them, whatever order they come in.
 
 Errors come from the hardest pairs, so those are kept outright. Of the rest, a lottery on each pair's
-number keeps an even sample.
+number makes an even draw.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class Stratum:
     weight: float
 
 
-class PairSample:
+class Reservoir:
     """What is kept of the genuine pairs, or of the impostor pairs. `pairs` counts all that were offered."""
 
     def __init__(self, names: int, *, genuine: bool) -> None:
@@ -71,11 +71,11 @@ class PairSample:
         return self._hardest[score].in_order()
 
     def drawn(self) -> Pairs:
-        """Return the even sample. Its first pairs, however many, are an even sample too."""
+        """Return the even draw. Its first pairs, however many, are an even draw too."""
         return self._drawn.in_order()
 
     def strata(self, *scores: int) -> list[Stratum]:
-        """Return the hardest pairs by any of the scores, and a sample of the others if there are any."""
+        """Return the hardest pairs by any of the scores, and a draw of the others if there are any."""
         hard = Pairs.join([self.hardest(score) for score in scores])
         hard = hard[np.unique(hard.numbers, return_index=True)[1]]
         drawn = self.drawn()
