@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from tegata import __version__
-from tegata.cli import comparing, etc, folders, gallery, serving
+from tegata.cli import comparing, etc, folders, gallery, serving, tokens
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
 
@@ -23,7 +23,7 @@ for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluat
 for name, gallery_command in gallery.COMMANDS.items():
     app.command(name)(gallery_command)
 app.command()(serving.serve)
-app.add_typer(serving.token_app, name="token")
+app.add_typer(tokens.app, name="token")
 app.add_typer(etc.app, name="etc")
 
 

@@ -1,4 +1,4 @@
-"""The commands that compare two photos."""
+"""The command that compares two photos, and the demo that shows it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,14 +7,19 @@ from typer import Argument, Exit, Option
 
 import tegata
 from tegata.cli import options
-from tegata.cli.terminal import Status, say, say_json
+from tegata.cli.terminal import Status, say, say_result
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
 
 
 def demo(
-    out: Annotated[Path, Option(metavar="DIR", help="Where to put the pictures.")] = Path("tegata-demo"),
+    out: Annotated[Path, Option(metavar="DIR", help="Where to put the pictures and the report.")] = Path(
+        "tegata-demo"
+    ),
 ) -> None:
-    """Show a match and a non-match on synthetic hands, and synthetic faces matched while scrambled."""
+    """Try Tegata on synthetic hands and faces, with a report.
+
+    It shows a match and a non-match, matches faces while scrambled, and writes an evaluation report.
+    """
     from tegata.demo import run_demo
 
     run_demo(out, say)
@@ -49,8 +54,5 @@ def compare(
         ransac=ransac,
         explain=explain,
     )
-    if as_json:
-        say_json(decision)
-    else:
-        say(str(decision))
+    say_result(decision, str(decision), as_json)
     raise Exit(Status.DONE if decision.match else Status.NO_MATCH)

@@ -1,5 +1,6 @@
 """The options that several commands share. The library checks their values."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -37,3 +38,24 @@ Fmr = Annotated[
     Option("--fmr", metavar="F", help="Decide at this false match rate: the fraction of impostors let in."),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
+
+Location = Annotated[
+    str | None,
+    Option(
+        "--gallery",
+        metavar="PATH_OR_URL",
+        help="A file or a postgresql:// URL. The default is $TEGATA_GALLERY, or a file in your data folder.",
+    ),
+]
+KeyFile = Annotated[
+    Path | None,
+    Option(
+        "--key",
+        metavar="FILE",
+        help="The gallery's key. The default is $TEGATA_KEY_FILE, or a file in your config folder.",
+    ),
+]
+GalleryModality = Annotated[
+    str | None,
+    Option("--modality", metavar="NAME", help="palm (the default) or face. A gallery remembers it."),
+]

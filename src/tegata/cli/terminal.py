@@ -58,11 +58,24 @@ def say_json(result: Any) -> None:
     say(json.dumps(result, default=asdict, allow_nan=False))
 
 
+def say_result(result: Any, line: str, as_json: bool) -> None:
+    """Print a result as JSON, or as one line for people."""
+    if as_json:
+        say_json(result)
+    else:
+        say(line)
+
+
 def say_table(rows: Sequence[Sequence[str]]) -> None:
     """Print rows in columns, the first aligned left and the others right."""
     first_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for first, *cells in rows:
         say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]).rstrip())
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """Write a count with its noun, whose plural ends in s unless it is given."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
 @contextmanager
