@@ -41,8 +41,7 @@ def serve(
     """
     check_fmr(fmr)
     tls = _load_certificate(address)
-    _keep_names_from_log()
-    with _bind(address) as listener:
+    with _bind(address) as listener, _nameless_log():
         gallery.create()
         warm_up(gallery, fmr)
         config = uvicorn.Config(
@@ -109,10 +108,16 @@ def _first_token(gallery: Gallery) -> str | None:
         return None if tokens.grants(contents) else tokens.create(contents, "admin")[1]
 
 
-def _keep_names_from_log() -> None:
+@contextmanager
+def _nameless_log() -> Iterator[None]:
     def without_name(record: logging.LogRecord) -> bool:
         record.args = ("someone",) * len(record.args or ())
         return True
 
-    logging.getLogger("tegata.gallery.contents").addFilter(without_name)
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes malformed bodies.
+    rebuilding = logging.getLogger("tegata.gallery.contents")
+    rebuilding.addFilter(without_name)
+    try:
+        yield
+    finally:
+        rebuilding.removeFilter(without_name)
