@@ -94,7 +94,7 @@ def test_names_are_any_text_compared_in_nfc(staff, palm, name):
 
 
 def test_limits(staff, palm):
-    for name in ("", "x" * 1001, "\udcff"):
+    for name in ("", "x" * 1001, "\udcff", 7, None, b"alice"):
         with pytest.raises(TegataError, match="The name"):
             staff.enroll(name, palm(3, 0))
     for photos in ([], [b""] * (MAX_SAMPLES + 1)):

@@ -1,6 +1,6 @@
 """Enrol, verify and identify people, in a store whose host can read none of it."""
 
 from tegata.gallery.gallery import Gallery, Probe
-from tegata.gallery.results import Enrolment, FolderEnrolment, Identification, Member, Refusal
+from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Identification, Member
 
-__all__ = ["Enrolment", "FolderEnrolment", "Gallery", "Identification", "Member", "Probe", "Refusal"]
+__all__ = ["Enrolment", "EnrolmentFailure", "FolderEnrolment", "Gallery", "Identification", "Member", "Probe"]

@@ -11,28 +11,25 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tegata.errors import GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery.records import NewSample, sketch_of, template_of
+from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.settings import Settings
-from tegata.gallery.store import Head, Transaction
-
-FORMAT = 1
-SHELVES = 1024
-"""Among which people are spread by the keyed hash of their name. 100,000 samples put about 100 on each."""
+from tegata.gallery.state import SHELVES, State
+from tegata.gallery.store import Transaction
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
 
 _ASIDE = "aside"  # the note that lists the samples on no shelf
-_HEAD_PLACE = b"head/%d" % FORMAT
-_SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"
+_SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"  # kinds of row
 
 _log = logging.getLogger(__name__)
 
@@ -43,47 +40,6 @@ class Sample(NamedTuple):
     person: str
     id: str
     digest: str
-
-
-@dataclass
-class State:
-    """The sealed body of the head.
-
-    Attributes:
-        derivation: The `Settings.derivation` of the stored templates and sketches.
-        samples: How many there are in all.
-        stamp: New with every change of people or templates.
-        shelves: The id of each shelf's rows, or "" for an empty shelf.
-        notes: The id of each note's row, by its name.
-    """
-
-    settings: Settings
-    derivation: str
-    samples: int = 0
-    stamp: str = ""
-    shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
-    notes: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def open(cls, head: Head, sealer: Sealer) -> Self:
-        saved = json.loads(sealer.open(head.body, _HEAD_PLACE))
-        return cls(**saved | {"settings": Settings.from_json(saved["settings"])})
-
-    def seal(self, sealer: Sealer) -> Head:
-        saved = json.dumps(vars(self) | {"settings": self.settings.to_json()})
-        return Head(sealer.gallery_id, FORMAT, sealer.key_id, sealer.seal(saved.encode(), _HEAD_PLACE))
-
-
-class _Place(NamedTuple):
-    """A row's id, and what else its body is bound to."""
-
-    row: bytes
-    binding: bytes
-
-    @classmethod
-    def of(cls, kind: bytes, id: str, *bindings: str) -> Self:
-        row = kind + bytes.fromhex(id)
-        return cls(row, row + "\0".join(bindings).encode())
 
 
 class Contents:
@@ -107,12 +63,12 @@ class Contents:
         """Return the samples on one shelf. Each person's are all on one."""
         if not (id := self.state.shelves[number]):
             return []
-        return _parse_samples(self._read_one(_Place.of(_SHELF, id)))
+        return _parse_samples(self._rows.read_one(Place.of(_SHELF, id)))
 
     def sketches(self, number: int) -> bytes:
         """Return the sketches of one shelf's samples, joined in their order."""
         id = self.state.shelves[number]
-        return self._read_one(_Place.of(_SKETCHES, id)) if id else b""
+        return self._rows.read_one(Place.of(_SKETCHES, id)) if id else b""
 
     def all_samples(self) -> list[Sample]:
         """Return the samples on all shelves."""
@@ -136,6 +92,7 @@ class Contents:
         return person if person in people else next(iter(people), None)
 
     def require_samples(self, person: str) -> list[Sample]:
+        """Return a person's samples, or raise `UnknownPersonError`."""
         if samples := self.samples_of(person):
             return samples
         raise UnknownPersonError(
@@ -159,32 +116,27 @@ class Contents:
             derived = self._derive(samples)
             parts = [derived[sample].tobytes() for sample in samples]
         else:
-            parts = list(self._read([self._template_place(sample) for sample in samples]))
+            parts = list(self._rows.read([self._template_place(sample) for sample in samples]))
         return np.frombuffer(b"".join(parts), self.settings.matcher.template_type)
 
     def note(self, name: str) -> bytes | None:
         """Return what `set_note` kept under this name."""
         id = self.state.notes.get(name)
-        return self._read_one(_Place.of(_NOTE, id, name)) if id else None
+        return self._rows.read_one(Place.of(_NOTE, id, name)) if id else None
 
     def set_note(self, name: str, value: bytes | None) -> None:
         """Keep bytes, sealed and proof against replay like the rest, or delete them with None."""
         if old := self.state.notes.pop(name, None):
-            self.transaction.delete([_Place.of(_NOTE, old).row])
+            self._rows.delete([Place.of(_NOTE, old)])
         if value is not None:
             self.state.notes[name] = id = _new_id()
-            self._write({_Place.of(_NOTE, id, name): value})
+            self._rows.write({Place.of(_NOTE, id, name): value})
 
     def adopt(self, settings: Settings) -> None:
         """Make sure that samples made under these settings fit. An empty gallery takes their scrambling."""
         if settings == self.settings:
             return
-        kind = settings.modality, settings.cropped, settings.matcher_name
-        if self.state.samples or kind != (
-            self.settings.modality,
-            self.settings.cropped,
-            self.settings.matcher_name,
-        ):
+        if self.state.samples or settings.kind != self.settings.kind:
             raise GalleryError(
                 f"{self.transaction.name}: another enrolment has just given it other settings. Try again."
             )
@@ -200,15 +152,14 @@ class Contents:
                 rows[self._record_place(sample)] = new.record
                 rows[self._template_place(sample)] = new.template.tobytes()
                 added[sample] = new.sketch
-            self._write(rows)
+            self._rows.write(rows)
         self._shelve(added)
         self._changed(len(added))
 
     def remove(self, person: str) -> int:
         """Delete all that stems from a person, and return how many samples they had."""
         samples, number = self.require_samples(person), self._shelf_of(person)
-        places = [place(each) for each in samples for place in (self._record_place, self._template_place)]
-        self.transaction.delete(place.row for place in places)
+        self._rows.delete(self._places_of(samples))
         kept = {
             sample: sketch for sample, sketch in self._sketched(number).items() if sample.person != person
         }
@@ -231,8 +182,8 @@ class Contents:
         for number in range(SHELVES):
             templates = self._derive(samples := self.shelf(number) + waiting[number])
             refused += [each for each in samples if each not in templates]
-            self.transaction.delete(self._template_place(each).row for each in samples)
-            self._write({self._template_place(each): templates[each].tobytes() for each in templates})
+            self._rows.delete(map(self._template_place, samples))
+            self._rows.write({self._template_place(each): templates[each].tobytes() for each in templates})
             self._set_shelf(
                 number, {each: sketch_of(self.settings.matcher, templates[each]) for each in templates}
             )
@@ -246,21 +197,20 @@ class Contents:
         old = Contents(self.transaction, self.sealer, replace(self.state, notes=dict(self.state.notes)))
         self.sealer = sealer
         places = [self._record_place(sample) for sample in old.set_aside()]
-        self._overwrite(dict(zip(places, old._read(places), strict=True)))
+        self._rows.take_over(old._rows, places)
         for name in old.state.notes:
             self.set_note(name, old.note(name))
         everyone: dict[Sample, bytes] = {}
         for number in range(SHELVES):
             everyone |= (shelved := old._sketched(number))
-            places = [place(each) for each in shelved for place in (self._record_place, self._template_place)]
-            self._overwrite(dict(zip(places, old._read(places), strict=True)))
+            self._rows.take_over(old._rows, self._places_of(shelved))
             self._set_shelf(number, {})
         self._shelve(everyone)
 
     def _derive(self, samples: Sequence[Sample]) -> dict[Sample, Any]:
         """Return the template of each sample that the matcher takes."""
         templates = {}
-        records = self._read([self._record_place(sample) for sample in samples])
+        records = self._rows.read([self._record_place(sample) for sample in samples])
         for sample, record in zip(samples, records, strict=True):
             with suppress(PhotoError):
                 templates[sample] = template_of(record, self.settings)
@@ -291,32 +241,24 @@ class Contents:
 
     def _set_shelf(self, number: int, sketched: Mapping[Sample, bytes]) -> None:
         if old := self.state.shelves[number]:
-            self.transaction.delete(_Place.of(kind, old).row for kind in (_SHELF, _SKETCHES))
+            self._rows.delete(Place.of(kind, old) for kind in (_SHELF, _SKETCHES))
         self.state.shelves[number] = id = _new_id() if sketched else ""
         if sketched:
             listing, sketches = json.dumps(list(sketched)).encode(), b"".join(sketched.values())
-            self._write({_Place.of(_SHELF, id): listing, _Place.of(_SKETCHES, id): sketches})
+            self._rows.write({Place.of(_SHELF, id): listing, Place.of(_SKETCHES, id): sketches})
 
-    def _record_place(self, sample: Sample) -> _Place:
-        return _Place.of(_RECORD, sample.id, sample.person)
+    @property
+    def _rows(self) -> SealedRows:
+        return SealedRows(self.transaction, self.sealer)
 
-    def _template_place(self, sample: Sample) -> _Place:
-        return _Place.of(_TEMPLATE, sample.id, self.state.derivation, sample.person)
+    def _places_of(self, samples: Iterable[Sample]) -> list[Place]:
+        return [place(each) for each in samples for place in (self._record_place, self._template_place)]
 
-    def _read(self, places: Sequence[_Place]) -> Iterable[bytes]:
-        bodies = self.transaction.get(place.row for place in places)
-        return map(self.sealer.open, bodies, (place.binding for place in places))
+    def _record_place(self, sample: Sample) -> Place:
+        return Place.of(_RECORD, sample.id, sample.person)
 
-    def _read_one(self, place: _Place) -> bytes:
-        (value,) = self._read([place])
-        return value
-
-    def _write(self, values: Mapping[_Place, bytes]) -> None:
-        self.transaction.insert({at.row: self.sealer.seal(value, at.binding) for at, value in values.items()})
-
-    def _overwrite(self, values: Mapping[_Place, bytes]) -> None:
-        self.transaction.delete(place.row for place in values)
-        self._write(values)
+    def _template_place(self, sample: Sample) -> Place:
+        return Place.of(_TEMPLATE, sample.id, self.state.derivation, sample.person)
 
 
 def _parse_samples(listing: bytes) -> list[Sample]:

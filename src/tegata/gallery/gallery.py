@@ -2,7 +2,6 @@
 
 import io
 import os
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -20,8 +19,9 @@ from tegata.files import PathLike
 from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
 from tegata.gallery.judging import CalibratedJudge, Judge
+from tegata.gallery.names import checked_name
 from tegata.gallery.records import NewSample, make_sample
-from tegata.gallery.results import Enrolment, FolderEnrolment, Identification, Member, Refusal
+from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Identification, Member
 from tegata.gallery.settings import Settings, Wishes
 from tegata.gallery.vault import Vault
 from tegata.images import Photo
@@ -33,7 +33,6 @@ from tegata.parallel import Progress, map_on_cores, no_progress
 from tegata.regions import Region
 
 GALLERY_VARIABLE = "TEGATA_GALLERY"
-MAX_NAME_LENGTH = 1000
 MAX_SAMPLES = 1000
 """For one person."""
 
@@ -146,7 +145,8 @@ class Gallery:
         for photo in labelled.photos:
             people[photo.label].append(photo.path)
         self._settings_for([photo.path for photo in labelled.photos])  # A wrong option is nobody's failure.
-        result = FolderEnrolment([], [Refusal(None, f"{it.path}: {it.reason}") for it in labelled.unlabelled])
+        failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
+        result = FolderEnrolment([], failed)
         for done, (person, photos) in enumerate(people.items()):
             progress("People", done, len(people))
             try:
@@ -154,7 +154,7 @@ class Gallery:
             except GalleryError:
                 raise
             except TegataError as error:
-                result.failed.append(Refusal(person, str(error)))
+                result.failed.append(EnrolmentFailure(person, str(error)))
         if result.enrolled:
             self._judge.prepare()
         return result
@@ -255,19 +255,6 @@ def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge:
             )
         contents.add({person: new})
     return Enrolment(person, len(known) + len(new), len(new))
-
-
-def checked_name(person: str) -> str:
-    """Return a name as a gallery keeps it, or raise."""
-    # NFC joins at most four characters into one, and is slow on very long runs of accents.
-    name = unicodedata.normalize("NFC", person[: 4 * MAX_NAME_LENGTH + 1])
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise TegataError(f"The name is empty or too long. Give one of 1 to {MAX_NAME_LENGTH:,} characters.")
-    try:
-        name.encode()
-    except UnicodeEncodeError:
-        raise TegataError(f"The name {name!a} is not Unicode text. Write it in UTF-8.") from None
-    return name
 
 
 def _check_count(person: str, samples: int) -> None:

@@ -52,7 +52,7 @@ class Enrolment(Member):
 
 
 @dataclass(frozen=True)
-class Refusal:
+class EnrolmentFailure:
     """A person of a folder who was not enrolled, or None for a photo that is nobody's, and why."""
 
     person: str | None
@@ -64,4 +64,4 @@ class FolderEnrolment:
     """What became of each person of a folder."""
 
     enrolled: list[Enrolment]
-    failed: list[Refusal]
+    failed: list[EnrolmentFailure]

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import GalleryError
-from tegata.matching import MatcherOptions, create_matcher
+from tegata.matching import MatcherOptions, check_option_names, create_matcher
 from tegata.matching.base import Matcher
 from tegata.matching.intake import ETC_MATCHER, Intake, Source, choose_matcher
 from tegata.matching.thresholds import require_threshold
@@ -16,7 +16,8 @@ from tegata.scrambling.header import Scrambling
 
 @dataclass(frozen=True)
 class Settings:
-    """
+    """How a gallery reads and matches photos. Once it has a sample, they never change.
+
     Attributes:
         modality: What the photos show.
         cropped: The photos are regions already.
@@ -42,6 +43,11 @@ class Settings:
     @cached_property
     def matcher(self) -> Matcher:
         return create_matcher(self.matcher_name, **self.options)
+
+    @property
+    def kind(self) -> dict[str, Any]:
+        """What is fixed even while the gallery is empty, by the names of the options."""
+        return {"modality": self.modality, "cropped": self.cropped, "matcher": self.matcher_name}
 
     @property
     def score_name(self) -> str:
@@ -76,8 +82,7 @@ class Wishes:
     options: MatcherOptions = field(default_factory=MatcherOptions)
 
     def __post_init__(self) -> None:
-        if unknown := self.options.keys() - MatcherOptions.__annotations__:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        check_option_names(self.options)
 
     def settle(self, first: Source | None) -> Settings:
         """Return the settings of a new gallery whose first photo is this."""
@@ -94,9 +99,8 @@ class Wishes:
     def check(self, settings: Settings, gallery_name: str) -> None:
         """Raise if an existing gallery was made otherwise."""
         wished = {"modality": self.modality, "cropped": self.cropped, "matcher": self.matcher, **self.options}
-        kept = {"modality": settings.modality, "cropped": settings.cropped, "matcher": settings.matcher_name}
         for option, wish in wished.items():
-            value = (kept | settings.options).get(option)
+            value = (settings.kind | settings.options).get(option)
             if wish is not None and wish != (value or False):
                 made = (
                     f"with --{option}{'' if value is True else f' {value}'}"

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 
 from tegata.errors import GalleryError, StoreError
 from tegata.files import PathLike
-from tegata.gallery.contents import FORMAT, Contents, State
+from tegata.gallery.contents import Contents
 from tegata.gallery.keyring import PURPOSE, Keyring, refuse_existing
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.settings import Settings, Wishes
+from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike
 

@@ -37,8 +37,7 @@ def create_matcher(name: str = DEFAULT_MATCHER, **options: Unpack[MatcherOptions
     """Make the matcher of this name. An option that it does not have is an error."""
     if name not in MATCHERS:
         raise TegataError(f"There is no matcher {name!r}. Choose from {', '.join(MATCHERS)}.")
-    if unknown := options.keys() - MatcherOptions.__annotations__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    check_option_names(options)
     module, class_name = MATCHERS[name]
     kind = getattr(import_module(module), class_name)
     given = {option: value for option, value in options.items() if value is not None and value is not False}
@@ -48,6 +47,12 @@ def create_matcher(name: str = DEFAULT_MATCHER, **options: Unpack[MatcherOptions
         )
     matcher: Matcher = kind(**given)
     return matcher
+
+
+def check_option_names(options: MatcherOptions) -> None:
+    """Raise for a keyword that no matcher has, as Python would if the options were named one by one."""
+    if unknown := options.keys() - MatcherOptions.__annotations__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
 
 
 def choose_scores(matcher: Matcher, names: Sequence[str] = ()) -> tuple[str, ...]:

@@ -1,0 +1,22 @@
+"""What a person may be called."""
+
+import unicodedata
+
+from tegata.errors import TegataError
+
+MAX_NAME_LENGTH = 1000
+
+
+def checked_name(person: str) -> str:
+    """Return a name as a gallery keeps it, or raise."""
+    if not isinstance(person, str):
+        raise TegataError(f"The name is of type {type(person).__name__}, not text. Give it as a str.")
+    # NFC joins at most four characters into one, and is slow on very long runs of accents.
+    name = unicodedata.normalize("NFC", person[: 4 * MAX_NAME_LENGTH + 1])
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise TegataError(f"The name is empty or too long. Give one of 1 to {MAX_NAME_LENGTH:,} characters.")
+    try:
+        name.encode()
+    except UnicodeEncodeError:
+        raise TegataError(f"The name {name!a} is not Unicode text. Write it in UTF-8.") from None
+    return name
