@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import tegata
 from tegata.compiling import find_sources
 
@@ -21,16 +23,44 @@ def test_a_kernel_depends_on_what_it_imports_and_on_nothing_else():
     assert not any("matching" in name for name in sources("tegata.regions.face.cascade"))
 
 
-def test_a_cached_kernel_is_renewed_when_a_constant_in_another_file_changes(tmp_path):
-    package = tmp_path / "tegata"
-    package.mkdir()
-    (package / "__init__.py").touch()
-    shutil.copy(PACKAGE / "compiling.py", package)
-    (package / "sums.py").write_text(
+@pytest.fixture
+def package(tmp_path):
+    """A small `tegata` with one kernel, which returns a constant from another file."""
+    folder = tmp_path / "tegata"
+    folder.mkdir()
+    (folder / "__init__.py").touch()
+    shutil.copy(PACKAGE / "compiling.py", folder)
+    (folder / "constants.py").write_text("ANSWER = 1\n")
+    (folder / "sums.py").write_text(
         "from tegata import constants\nfrom tegata.compiling import kernel\n"
         "@kernel\ndef answer():\n    return constants.ANSWER\n"
     )
-    command = [sys.executable, "-c", "from tegata.sums import answer; print(answer())"]
-    for value in (1, 20):
-        (package / "constants.py").write_text(f"ANSWER = {value}\n")
-        assert int(subprocess.check_output(command, env={**os.environ, "PYTHONPATH": str(tmp_path)})) == value
+    return folder
+
+
+def ask(package, home):
+    """Return the kernel's answer in a new process, and what was logged."""
+    script = "import logging, tegata.sums; logging.basicConfig(level='INFO'); print(tegata.sums.answer())"
+    variables = {"PYTHONPATH": package.parent, "HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | variables, capture_output=True, text=True, check=True
+    )
+    return int(done.stdout), done.stderr
+
+
+def test_a_cached_kernel_is_renewed_when_a_constant_in_another_file_changes(package, tmp_path):
+    assert ask(package, tmp_path)[0] == 1
+    (package / "constants.py").write_text("ANSWER = 20\n")
+    assert ask(package, tmp_path)[0] == 20
+
+
+def test_only_the_first_run_compiles_and_says_so_though_the_package_is_unwritable(package, tmp_path):
+    (package / "__pycache__").touch()  # A file in the folder's place stops even root.
+    assert "later runs skip this" in ask(package, tmp_path)[1]
+    assert ask(package, tmp_path) == (1, "")
+
+
+def test_kernels_run_where_nothing_is_writable(package):
+    (package / "__pycache__").touch()
+    answer, logged = ask(package, home=package / "__pycache__")
+    assert (answer, "NUMBA_CACHE_DIR" in logged) == (1, True)

@@ -4,6 +4,7 @@ import logging
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -25,8 +26,11 @@ def kernel(function: Function) -> Function:
     """
     function.__qualname__ += f"_{_checksum(function.__module__):08x}"
     reordering = {"reassoc", "contract", "nsz", "nnan", "arcp"}
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering, forceinline=True)
-    return cast(Function, compiler(function))
+    compiler = numba.njit(nogil=True, error_model="numpy", fastmath=reordering, forceinline=True)
+    compiled: Any = compiler(function)
+    with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def find_sources(module: str) -> list[Path]:
@@ -72,9 +76,15 @@ class _Notice(event.Listener):
     given = False
 
     def on_start(self, event: event.Event) -> None:
-        if not self.given and event.data["dispatcher"].py_func.__module__.startswith("tegata."):
-            self.given = True
-            logging.getLogger("tegata").info("Compiling for this machine; later runs skip this.")
+        compiled = event.data["dispatcher"]
+        if self.given or not compiled.py_func.__module__.startswith("tegata."):
+            return
+        self.given = True
+        logger = logging.getLogger("tegata")
+        if compiled.stats.cache_path:
+            logger.info("Compiling for this machine; later runs skip this.")
+        else:
+            logger.warning("Compiling, as every run will until NUMBA_CACHE_DIR names a writable folder.")
 
     def on_end(self, event: event.Event) -> None:
         pass

@@ -1,5 +1,6 @@
 """The table of commands, and how a run ends."""
 
+import gc
 import logging
 import os
 import sys
@@ -65,12 +66,12 @@ def main() -> NoReturn:
     logger = logging.getLogger("tegata")
     logger.setLevel(logging.INFO)
     logger.addHandler(NoteHandler())
-    warnings.filterwarnings(
-        "ignore", module="PIL"
-    )  # Remarks on a file that do not name it, and change nothing.
+    # Pillow's remarks on a file do not name it, and change nothing.
+    warnings.filterwarnings("ignore", module="PIL")
     status = run()
     if status == Status.INTERRUPTED:
         os._exit(status)  # An orderly exit would wait for the worker threads, which write no files.
+    gc.freeze()  # Spares the exit a search of all Numba's objects for garbage: a fifth of a whole compare.
     sys.exit(status)
 
 
