@@ -2,9 +2,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+QUIETLY := --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install $(QUIETLY) --constraint constraints.txt
 
-.PHONY: demo serve test test-postgres lint format
+.PHONY: demo serve test test-postgres test-wheel lint format
 
 demo: $(VENV)/.installed
 	$(BIN)/tegata demo
@@ -19,6 +20,16 @@ test: $(VENV)/.installed-dev
 # The same tests with a throwaway PostgreSQL on loopback, which Debian's pg_virtualenv starts and removes.
 test-postgres: $(VENV)/.installed-dev
 	TEGATA_TEST_POSTGRES=postgresql:// pg_virtualenv -t -o log_min_messages=panic $(BIN)/pytest
+
+# The demo as a user gets it: from the wheel, without extras, in a new environment outside the checkout.
+test-wheel: | $(BIN)/pip
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(BIN)/python -m pip wheel $(QUIETLY) --no-deps --wheel-dir "$$scratch" .; \
+	$(PYTHON) -m venv "$$scratch/venv"; \
+	"$$scratch/venv/bin/python" -m pip install $(QUIETLY) --constraint constraints.txt "$$scratch"/*.whl; \
+	cd "$$scratch"; \
+	venv/bin/tegata demo; \
+	venv/bin/tegata evaluate tegata-demo/synthetic-faces --modality face --report report.html
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
