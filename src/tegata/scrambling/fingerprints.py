@@ -6,6 +6,7 @@ import numpy as np
 
 from tegata.arrays import Pixels
 from tegata.images import to_grey
+from tegata.scrambling.cipher import as_blocks
 
 _SAMPLES = 64
 _TILE = 8  # Pixels. JPEG keeps the mean of such a tile best.
@@ -25,9 +26,10 @@ def sketch_of(pixels: Pixels, block: int) -> str:
     height, width = pixels.shape[:2]
     side = max(1, min(block, _TILE, height // _TILE, width // _TILE))
     rows, columns = height // side, width // side
-    corners = (divmod(sample * rows * columns // _SAMPLES, columns) for sample in range(_SAMPLES))
-    tiles = (pixels[row * side :, column * side :][:side, :side] for row, column in corners)
-    return bytes(int(to_grey(tile).sum()) // side**2 for tile in tiles).hex()
+    places = divmod(np.arange(_SAMPLES) * rows * columns // _SAMPLES, columns)
+    tiles = as_blocks(pixels[: rows * side, : columns * side], side)[places]
+    grey = to_grey(tiles.reshape(_SAMPLES, side**2, *pixels.shape[2:]))
+    return bytes((grey.sum(axis=1) // side**2).tolist()).hex()
 
 
 def resembles(pixels: Pixels, block: int, sketch: str) -> bool:

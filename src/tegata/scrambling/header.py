@@ -3,7 +3,7 @@
 import hmac
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from tegata.errors import PhotoError, TegataError
@@ -85,7 +85,7 @@ class Header:
 
     def to_json(self) -> str:
         """Return the one way in which this header is written."""
-        return json.dumps({MARK: VERSION, **asdict(self)}, separators=(",", ":"))
+        return json.dumps({MARK: VERSION, **vars(self)}, separators=(",", ":"))
 
     def signed(self, key: Key) -> Self:
         """Return the header with its authentication code."""
