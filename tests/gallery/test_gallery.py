@@ -123,6 +123,18 @@ def test_one_bad_person_of_a_folder_does_not_stop_the_rest(location, palm, tmp_p
         assert gallery.people() == [Member("a", 1), Member("d", 1)]
 
 
+def test_photos_of_a_folder_stay_with_their_person_after_a_refusal(location, palm, tmp_path, monkeypatch):
+    monkeypatch.setattr("tegata.gallery.gallery.MAX_SAMPLES", 2)
+    for person, shots in enumerate((2, 3, 2, 1)):
+        for shot in range(shots):
+            write_image(tmp_path / "in" / str(person) / f"{shot}.png", palm(person, shot))
+    (tmp_path / "in" / "0" / "0.png").write_bytes(b"")
+    with tegata.Gallery(location, cropped=True) as gallery:
+        assert [each.person for each in gallery.enroll_folder(tmp_path / "in").failed] == ["0", "1"]
+        assert gallery.people() == [Member("2", 2), Member("3", 1)]
+        assert [gallery.identify(palm(person, 4)).person for person in range(4)] == [None, None, "2", "3"]
+
+
 @pytest.mark.parametrize(
     "wish", [{"modality": "face"}, {"cropped": False}, {"matcher": "sift"}, {"kernel": "rbf"}], ids=str
 )

@@ -3,7 +3,7 @@
 import io
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -125,7 +125,10 @@ class Gallery:
         """
         several = isinstance(photos, Iterable) and not isinstance(photos, _SINGLE)
         listed: Any = photos if several else [photos]
-        return self._enroll(person, list(islice(listed, MAX_SAMPLES + 1)), force)
+        person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
+        _check_count(person, len(listed))
+        settings = self._settings_for(listed)
+        return self._enroll(person, settings, self._make_samples(listed, settings), force)
 
     def enroll_folder(
         self,
@@ -144,13 +147,17 @@ class Gallery:
         people: dict[str, list[Photo]] = defaultdict(list)
         for photo in labelled.photos:
             people[photo.label].append(photo.path)
-        self._settings_for([photo.path for photo in labelled.photos])  # A wrong option is nobody's failure.
+        settings = self._settings_for([photo.path for photo in labelled.photos])
         failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
         result = FolderEnrolment([], failed)
+        wanted = (photo for photos in people.values() if len(photos) <= MAX_SAMPLES for photo in photos)
+        outcomes = self._make_samples(wanted, settings)  # Runs ahead, while a person is being stored.
         for done, (person, photos) in enumerate(people.items()):
             progress("People", done, len(people))
             try:
-                result.enrolled.append(self._enroll(person, photos, force))
+                _check_count(person, len(photos))
+                own = list(islice(outcomes, len(photos)))
+                result.enrolled.append(self._enroll(checked_name(person), settings, own, force))
             except GalleryError:
                 raise
             except TegataError as error:
@@ -215,14 +222,26 @@ class Gallery:
             return LearningJudge(self.vault)
         return CalibratedJudge(self.vault)
 
-    def _enroll(self, person: str, photos: Sequence[Photo], force: bool) -> Enrolment:
-        person = checked_name(person)
-        if not photos:
-            raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
-        _check_count(person, len(photos))
-        settings = self._settings_for(photos)
+    def _make_samples(self, photos: Iterable[Photo], settings: Settings) -> Iterator[NewSample | TegataError]:
+        """Yield each photo's sample, or the reason why it has none, in order and on all cores."""
         intake = settings.intake(self.vault.name)
-        samples = list(map_on_cores(lambda photo: make_sample(settings.matcher, *intake.take(photo)), photos))
+
+        def attempt(photo: Photo) -> NewSample | TegataError:
+            try:
+                return make_sample(settings.matcher, *intake.take(photo))
+            except TegataError as error:
+                return error
+
+        return map_on_cores(attempt, photos)
+
+    def _enroll(
+        self, person: str, settings: Settings, outcomes: Iterable[NewSample | TegataError], force: bool
+    ) -> Enrolment:
+        samples = []
+        for outcome in outcomes:
+            if isinstance(outcome, TegataError):
+                raise outcome
+            samples.append(outcome)
         if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
             self.vault.create(settings)
         judge = self._judge
@@ -258,5 +277,7 @@ def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge:
 
 
 def _check_count(person: str, samples: int) -> None:
+    if not samples:
+        raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
     if samples > MAX_SAMPLES:
         raise TegataError(f"'{person}' would have more than {MAX_SAMPLES:,} samples. Enrol fewer photos.")
