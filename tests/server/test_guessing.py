@@ -1,8 +1,10 @@
 import sqlite3
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -65,6 +67,23 @@ def test_parallel_attempts_on_two_replicas(site, start, palm_file, clock, hand, 
     with ThreadPoolExecutor(len(clients)) as pool:
         answers = pool.map(lambda client: client.submit("verify", photo, person="alice"), clients)
         assert Counter(answer.status_code for answer in answers) == expected
+
+
+@pytest.mark.parametrize(("hand", "expected"), [(9, [200, 429]), (1, [200, 200])])
+def test_an_undecided_attempt_turns_nobody_away(site, palm_file, clock, monkeypatch, hand, expected):
+    guesses(site.terminal, palm_file(9), 4, person="alice")
+    begin, verify, too_early = attempts.begin, site.gallery.verify, threading.Event()
+
+    def watched(*arguments):
+        if wait := begin(*arguments):
+            too_early.set()
+        return wait
+
+    monkeypatch.setattr(attempts, "begin", watched)
+    monkeypatch.setattr(site.gallery, "verify", lambda *a, **k: too_early.wait(60) and verify(*a, **k))
+    with ThreadPoolExecutor(2) as pool:
+        answers = pool.map(partial(site.terminal.submit, "verify", person="alice"), [palm_file(hand)] * 2)
+        assert sorted(answer.status_code for answer in answers) == expected
 
 
 def test_no_answer_is_given_that_cannot_be_counted(site, palm_file, tmp_path):

@@ -3,10 +3,10 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -45,6 +45,14 @@ class Caller:
         return self.grant.role == "admin"
 
 
+@dataclass
+class _Line:
+    """One subject's attempts on this replica. Those that are counted but not decided yet are `pending`."""
+
+    places: asyncio.Semaphore = field(default_factory=partial(asyncio.Semaphore, _AT_ONCE))
+    pending: list[asyncio.Event] = field(default_factory=list)
+
+
 class Desk:
     """
     Attributes:
@@ -61,7 +69,7 @@ class Desk:
         self._workers = ThreadPoolExecutor(usable_cores() + 1, "tegata-worker")
         self.reads = Batches(gallery.vault.reading, self._reader, limits.questions)
         self._writes = Batches(gallery.vault.writing, self._workers, limits.questions)
-        self._turns: WeakValueDictionary[Subject, asyncio.Semaphore] = WeakValueDictionary()
+        self._lines: WeakValueDictionary[Subject, _Line] = WeakValueDictionary()
 
     def close(self) -> None:
         self._reader.shutdown()
@@ -104,16 +112,7 @@ class Desk:
         self, caller: Caller, subject: Subject, decide: Callable[[str | None], Result]
     ) -> Result:
         """Count an attempt, then decide it, given `Contents.stand_in`. A true result is a success."""
-
-        def begin(contents: Contents) -> tuple[float, str | None]:
-            enrolled = contents.stand_in(subject.name) if subject.kind == "person" else None
-            return attempts.begin(contents, subject, time.time()), enrolled
-
-        async with self._turns.setdefault(subject, asyncio.Semaphore(_AT_ONCE)):
-            wait, enrolled = await self._writes.run(begin)
-            if seconds := math.ceil(wait):
-                message = f"Too many failed attempts in a row. Try again in {seconds} s."
-                raise Problem("too_many_attempts", message, {"Retry-After": str(seconds)})
+        async with self._counted(subject) as enrolled:
             try:
                 result = await self.work(partial(decide, enrolled))
             except (GalleryError, UnknownPersonError):
@@ -125,3 +124,27 @@ class Desk:
             if result:
                 await self._writes.run(partial(attempts.clear, subject=subject))
             return result
+
+    @asynccontextmanager
+    async def _counted(self, subject: Subject) -> AsyncIterator[str | None]:
+        """Count an attempt or refuse it, but not on account of one that may yet succeed."""
+
+        def begin(contents: Contents) -> tuple[float, str | None]:
+            enrolled = contents.stand_in(subject.name) if subject.kind == "person" else None
+            return attempts.begin(contents, subject, time.time()), enrolled
+
+        line = self._lines.setdefault(subject, _Line())
+        async with line.places:
+            wait, enrolled = await self._writes.run(begin)
+            while wait and line.pending:
+                await line.pending[0].wait()
+                wait, enrolled = await self._writes.run(begin)
+            if seconds := math.ceil(wait):
+                message = f"Too many failed attempts in a row. Try again in {seconds} s."
+                raise Problem("too_many_attempts", message, {"Retry-After": str(seconds)})
+            line.pending.append(decided := asyncio.Event())
+            try:
+                yield enrolled
+            finally:
+                line.pending.remove(decided)
+                decided.set()
