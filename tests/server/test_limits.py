@@ -1,3 +1,4 @@
+import io
 import json
 import socket
 import tempfile
@@ -9,6 +10,7 @@ from http.client import HTTPResponse
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tegata.images import encode_image
 from tegata.server.limits import Limits
@@ -91,6 +93,13 @@ def test_a_photo_that_is_decoded_apart_gives_the_same_answers(site, start, palm_
     apart = start(limits=Limits(shared_megapixels=0))
     for photo in (palm_file(1, 1), palm_file(1)[:500]):
         assert apart.admin.submit("identify", photo).json() == site.admin.submit("identify", photo).json()
+
+
+def test_a_phones_photo_of_108_megapixels_gets_the_librarys_answer(site, palm_file):
+    large = Image.open(io.BytesIO(palm_file(1, 1))).resize((10_400, 10_400), Image.Resampling.NEAREST)
+    large.save(file := io.BytesIO(), "JPEG")
+    answer = site.admin.submit("verify", file.getvalue(), person="alice").json()
+    assert (answer["match"], answer["score"]) == (True, site.gallery.verify("alice", file.getvalue()).score)
 
 
 def test_too_many_pixels_or_photos_are_refused(site, palm_file):

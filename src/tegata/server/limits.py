@@ -11,7 +11,7 @@ class Limits:
         bodies: Bytes of all requests that are arriving, waiting or being worked on.
         upload_seconds: For a body to arrive, so that a stalled one gives up its share.
         photos: In one enrolment.
-        megapixels: Of one photo. Phones save 64 at most, unless told otherwise.
+        megapixels: Of one image in a format that no phone saves, in which a small file can fill gigabytes.
         shared_megapixels: Larger photos are decoded one at a time.
         queue: Requests that have arrived in full and await their answer.
         questions: To the store that await their transaction, such as checks of a token.

@@ -15,6 +15,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from tegata.errors import PhotoError
 from tegata.images import Picture, encode_image, read_photo, read_size
+from tegata.images.decoders import open_image
 from tegata.regions.extraction import MAX_PHOTO_SIDE, Region
 from tegata.server.limits import Limits
 from tegata.server.problems import Problem, busy
@@ -22,6 +23,7 @@ from tegata.server.shapes import Form, Upload
 
 SomeForm = TypeVar("SomeForm", bound=Form)
 
+_PHONE_FORMATS = ("JPEG", "MPO", "HEIF")  # taken up to the library's own limit
 _MAX_FIELDS = 16
 _MAX_FIELD_BYTES = 64 * 1024
 _OVERHEAD = 128 * 1024  # bytes that a request is charged for its connection's buffers
@@ -76,9 +78,11 @@ class Reception:
     def decode(self, upload: Upload, name: str = "photo") -> Picture:
         """Return a photo at the size that is worked on. It takes time, so call it from a worker."""
         width, height = read_size(upload.content, name=name)
-        if (megapixels := width * height / 10**6) > self._limits.megapixels:
-            reason = f"the image has more than {self._limits.megapixels} megapixels. Send a smaller one."
-            raise PhotoError(reason, name)
+        megapixels, limit = width * height / 10**6, self._limits.megapixels
+        if megapixels > limit and not _has_phone_format(upload):
+            raise PhotoError(
+                f"the image has more than {limit} megapixels. Send it smaller, or as JPEG.", name
+            )
         read = partial(read_photo, upload.content, max_side=MAX_PHOTO_SIDE, name=name)
         is_large = megapixels > self._limits.shared_megapixels
         picture = self._large_photos.submit(read).result() if is_large else read()
@@ -125,6 +129,11 @@ class Reception:
 
 def data_url(region: Region) -> str:
     return "data:image/png;base64," + base64.b64encode(encode_image(region.pixels)).decode()
+
+
+def _has_phone_format(upload: Upload) -> bool:
+    with open_image(upload.content) as image:
+        return image.format in _PHONE_FORMATS
 
 
 async def _validate(parts: FormData, shape: type[SomeForm]) -> SomeForm:
