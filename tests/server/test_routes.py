@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tegata import etc
-from tegata.demo.faces import draw_face_region
+from tegata.demo.faces import draw_face, draw_face_region
 from tegata.demo.hands import draw_hand
 from tegata.images import encode_image, read_photo, write_image
 
@@ -87,6 +87,7 @@ def test_regions_and_advice_come_from_the_photo_just_sent(start):
     assert refusal(refused) == (422, "unusable_photo")
     assert "Photo 2: " in refused.text
     assert "fingers" in refused.text
+    assert refusal(site.terminal.submit("identify", encode_image(draw_face(1)))) == (422, "unusable_photo")
 
 
 def test_a_duplicate_needs_force(site, palm_file):
@@ -120,6 +121,7 @@ def test_bad_requests_get_the_one_shape(site, palm_file):
         admin.post("/v1/verify", files={"photo": photo, "person": b"alice"}),
         admin.delete("/v1/people"),
         admin.delete("/v1/people?person="),
+        admin.delete("/v1/people?person=alice&person=bob"),
     ]
     assert {refusal(response) for response in invalid} == {(422, "invalid_request")}
     for kind in ("application/json", "multipart/form-data", "multipart/form-data; boundary=x"):
@@ -131,6 +133,7 @@ def test_bad_requests_get_the_one_shape(site, palm_file):
     for path in ("/docs", "/redoc", "/v1/nothing", "/page/%2e%2e/app.py", "/page/%00"):
         assert refusal(admin.get(path)) == (404, "not_found")
     assert refusal(admin.put("/v1/verify")) == (405, "method_not_allowed")
+    assert {"GET", "DELETE"} <= set(admin.put("/v1/people").headers["Allow"].split(", "))
 
 
 def test_the_document_offers_no_null_in_a_form(site):

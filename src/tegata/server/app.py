@@ -42,7 +42,12 @@ def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = L
         desk.close()
 
     async def refuse(request: Request, error: Exception) -> Response:
-        return explain(error, gallery.vault.name).response()
+        problem, path = explain(error, gallery.vault.name), request.scope["path"]
+        # The router names the methods of only the first route that has this path.
+        if problem.code == "method_not_allowed" and (methods := app.openapi()["paths"].get(path)):
+            allowed = {*problem.headers["Allow"].split(", "), *map(str.upper, methods)}
+            problem.headers["Allow"] = ", ".join(sorted(allowed))
+        return problem.response()
 
     async def page(request: Request) -> Response:
         return FileResponse(_PAGE / "index.html")

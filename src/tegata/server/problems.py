@@ -46,6 +46,7 @@ _REWORDINGS = {
     r"(?<=[Gg]ive )--fmr(?= \d)": "an fmr of",
     r"the original with --for-matching": "the original for matching",
     r", as in evaluate --enroll": "",
+    r": to match that, use --modality \w+": ", which this gallery does not match",
 }
 
 _log = logging.getLogger(__name__)

@@ -131,8 +131,10 @@ async def people(desk: AtDesk) -> list[Member]:
 
 @v1.delete("/people", dependencies=_ADMIN, responses=_REMOVING, name="remove_by_query")
 @v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_REMOVING)
-async def remove(desk: AtDesk, person: shapes.Name) -> Member:
+async def remove(request: Request, desk: AtDesk, person: shapes.Name) -> Member:
     """Erase a person. The query is for the names "." and "..", which clients drop from a path."""
+    if len(request.query_params.getlist("person")) > 1:
+        raise Problem("invalid_request", "The parameter 'person' is repeated. Remove one person at a time.")
     with desk.reception.place():
         return await desk.work(lambda: desk.gallery.remove(person))
 
