@@ -98,6 +98,7 @@ REFUSALS = {
     "clouds": (clouds, "no open hand"),
     "face": (skimage.data.astronaut, "no open hand"),
     "bricks": (skimage.data.brick, "no open hand"),
+    "retina": (skimage.data.retina, "no open hand"),
     "fist": (fist, "no open hand"),
     "two hands": (
         lambda: np.hstack([draw_hand(0, size=(400, 480), left=s) for s in (1, 0)]),

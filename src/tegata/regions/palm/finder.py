@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError
+from tegata.regions.absence import AbsenceError
 from tegata.regions.palm.doubt import doubt
 from tegata.regions.palm.hand import frame_hands
 from tegata.regions.palm.outline import trace
 from tegata.regions.palm.quality import check_in_view, check_legible
-from tegata.regions.palm.segmentation import Scene, segment
+from tegata.regions.palm.segmentation import Guess, Scene, segment
 from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
 from tegata.regions.palm.sightings import Sighting, likeliest, one_per_place
 from tegata.regions.palm.valleys import find_valleys
@@ -34,8 +35,8 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
     sightings: list[Sighting] = []
     for side in SETTINGS.sides:
         scene = Scene(pixels, side)
-        for mask in segment(scene):
-            if found := one_per_place(_hands_in(mask, scene)):
+        for guess in segment(scene):
+            if found := one_per_place(_hands_in(guess, scene)):
                 sightings += found
                 if (best := likeliest(sightings)).is_settled():
                     return sightings, best
@@ -43,20 +44,21 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
             break
     if sightings and best.is_likely():
         return sightings, best
-    raise PhotoError(
+    raise AbsenceError(
         "no open hand was found. Show one palm, well lit and with the fingers apart, on a plain background."
     )
 
 
-def _hands_in(mask: Pixels, scene: Scene) -> Iterator[Sighting]:
+def _hands_in(guess: Guess, scene: Scene) -> Iterator[Sighting]:
     least_radius = SETTINGS.min_radius
-    for outline in trace(mask):
+    for outline in trace(guess.mask):
         if outline.radius < least_radius:
             return
         valleys = find_valleys(outline)
         for hand in frame_hands(outline, valleys):
             if (amount := doubt(hand, scene)) < SETTINGS.max_doubt:
                 least_radius = max(least_radius, SETTINGS.rival_size * outline.radius)
-                yield Sighting(
-                    hand, amount, hand.palm.zoomed(scene.zoom), scene.is_explained_by(outline.mask)
-                )
+                plain = scene.is_explained_by(outline.mask)
+                # On a plain background edges may be all that shows a grey hand, but colour would show too.
+                weak = guess.by_edges and (not plain or bool(scene.chroma))
+                yield Sighting(hand, amount, hand.palm.zoomed(scene.zoom), plain, weak)

@@ -18,6 +18,9 @@ _SIDE, _TOP = PALM_FRAMING.size / PALM_FRAMING.span, -PALM_FRAMING.height / PALM
 REGION = grid(x=(-_SIDE / 2, _SIDE / 2, 24), y=(_TOP, _TOP + _SIDE, 24))
 """Points all over the region, on the axes of the palm."""
 
+_STEPS = np.linspace(SETTINGS.half_widths[0], SETTINGS.half_widths[2], 64)
+_RAYS = {side: side * _STEPS + 1j * np.linspace(*SETTINGS.width_depths, 9)[:, None] for side in (-1, 1)}
+
 
 class Axes(NamedTuple):
     """Coordinates set by two landmarks, in spans: x to the right, y towards the wrist.
@@ -126,10 +129,8 @@ def _steadied(axes: Axes, outline: Outline) -> Axes:
 
 def _half_width(axes: Axes, outline: Outline, side: int) -> float:
     """Measure from the centre line to one side of the palm; where that is hidden, assume the usual."""
-    least, usual, greatest = SETTINGS.half_widths
-    steps = np.linspace(least, greatest, 64)
-    rays = axes.place(side * steps + 1j * np.linspace(*SETTINGS.width_depths, 9)[:, None])
+    usual, rays = SETTINGS.half_widths[1], axes.place(_RAYS[side])
     seen = outline.sees(rays)
     ends = np.argmin(outline.covers(rays), axis=1)
-    widths = np.where(seen[np.arange(len(rays)), ends], steps[ends], np.maximum(steps[ends], usual))
+    widths = np.where(seen[np.arange(len(rays)), ends], _STEPS[ends], np.maximum(_STEPS[ends], usual))
     return float(widths[ends > 0].mean()) if ends.any() else usual

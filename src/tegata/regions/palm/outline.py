@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from cv2.typing import Point
 
 from tegata.arrays import Flags, Pixels
 from tegata.regions.palm.sampling import Points, sample
@@ -43,16 +44,22 @@ def trace(mask: Pixels) -> Iterator[Outline]:
     framed = cv2.copyMakeBorder(solid, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
     depth = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:-1, 1:-1]
     peaks = depth * (depth >= cv2.dilate(depth, np.ones((9, 9), np.uint8)))
+    traced: list[Outline] = []
     for _ in range(SETTINGS.max_palms):
         _, radius, _, centre = cv2.minMaxLoc(peaks)
         if radius < SETTINGS.min_radius:
             return
-        blob = (cv2.floodFill(solid.copy(), None, centre, 2)[1] == 2).view(np.uint8)
-        contours, _ = cv2.findContours(blob, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-        yield Outline(
-            blob, [contour[:, 0] @ np.array([1, 1j]) for contour in contours], complex(*centre), radius
-        )
+        same = next((outline for outline in traced if outline.mask[centre[1], centre[0]]), None)
+        blob, contours = (same.mask, same.contours) if same else _blob_at(solid, centre)
+        traced.append(Outline(blob, contours, complex(*centre), radius))
+        yield traced[-1]
         cv2.circle(peaks, centre, int(radius), 0, cv2.FILLED)
+
+
+def _blob_at(mask: Pixels, point: Point) -> tuple[Pixels, list[Points]]:
+    blob = (cv2.floodFill(mask.copy(), None, point, 2)[1] == 2).view(np.uint8)
+    contours, _ = cv2.findContours(blob, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+    return blob, [contour[:, 0] @ np.array([1, 1j]) for contour in contours]
 
 
 def _without_specks(mask: Pixels) -> Pixels:

@@ -15,9 +15,9 @@ def grid(*, x: tuple[float, float, int], y: tuple[float, float, int]) -> Points:
 
 def sample(image: NDArray[Any], points: Points) -> NDArray[Any]:
     """Return the values of an image at the pixels nearest to some points."""
-    height, width = image.shape[:2]
     rows, columns = np.rint(points.imag).astype(int), np.rint(points.real).astype(int)
-    return np.asarray(image[rows.clip(0, height - 1), columns.clip(0, width - 1)])
+    places = np.ravel_multi_index((rows, columns), image.shape[:2], mode="clip")
+    return np.asarray(image.reshape(-1, *image.shape[2:]).take(places, axis=0))
 
 
 def quantile(values: NDArray[Any], share: float) -> float:

@@ -5,7 +5,7 @@ too: the later stages decide whether there is a hand in it.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -50,15 +50,22 @@ class Scene:
         return bool(clutter < SETTINGS.max_clutter and outside.mean() > SETTINGS.min_background)
 
 
-def segment(scene: Scene) -> Iterator[Pixels]:
-    """Yield masks of what may be the hand. Each is only computed when asked for."""
-    guesses = chain(
-        _by_level(scene, SETTINGS.levels[:2]),
-        _by_edges(scene),
-        _by_level(scene, SETTINGS.levels[2:]),
-        _by_slits(scene),
-    )
-    return (mask.view(np.uint8) for mask in guesses)
+class Guess(NamedTuple):
+    """A mask, and whether edges alone drew it. Any web of lines encloses shapes, some of them like hands."""
+
+    mask: Pixels
+    by_edges: bool
+
+
+def segment(scene: Scene) -> Iterator[Guess]:
+    """Yield guesses at the hand. Each is only computed when asked for."""
+    for masks, by_edges in (
+        (_by_level(scene, SETTINGS.levels[:2]), False),
+        (_by_edges(scene), True),
+        (_by_level(scene, SETTINGS.levels[2:]), False),
+        (_by_slits(scene), False),
+    ):
+        yield from (Guess(mask.view(np.uint8), by_edges) for mask in masks)
 
 
 def _by_level(scene: Scene, levels: Sequence[float]) -> Iterator[Flags]:

@@ -17,6 +17,7 @@ class Sighting(NamedTuple):
         doubt: About the log of the odds against it.
         axes: Those of its palm, in the pixels of the photo.
         plain: Whether the photo shows little but this hand.
+        weak: Whether only edges show it, where they may be those of mortar, veins or the like.
         masks: How many show it.
     """
 
@@ -24,10 +25,13 @@ class Sighting(NamedTuple):
     doubt: float
     axes: Axes
     plain: bool
+    weak: bool
     masks: int = 1
 
     def is_likely(self) -> bool:
         """Tell whether this will do, if nothing better turns up."""
+        if self.weak and self.masks <= SETTINGS.quorum:  # One web of lines misleads several masks alike.
+            return self.doubt < SETTINGS.sure_doubt
         if self.plain:
             return self.doubt < SETTINGS.plain_doubt
         return self.doubt < (SETTINGS.fair_doubt if self.masks > 1 else SETTINGS.sure_doubt)
@@ -71,4 +75,9 @@ def _pooled(sightings: Sequence[Sighting]) -> Sighting:
     odds = np.exp([-sighting.doubt for sighting in sightings])
     origin, across = odds @ np.array([sighting.axes for sighting in sightings]) / odds.sum()
     clearest = min(sightings, key=lambda sighting: sighting.doubt)
-    return clearest._replace(doubt=-np.log(odds.sum()), axes=Axes(origin, across), masks=len(sightings))
+    return clearest._replace(
+        doubt=-np.log(odds.sum()),
+        axes=Axes(origin, across),
+        weak=all(sighting.weak for sighting in sightings),
+        masks=len(sightings),
+    )
