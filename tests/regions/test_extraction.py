@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+import skimage.data
 from PIL import Image
 
 from tegata.demo.hands import draw_hand
 from tegata.errors import PhotoError, TegataError
-from tegata.regions import MODALITIES, extract_region
+from tegata.regions import MODALITIES, Modality, extract_region
 
 
 def test_a_file_and_its_pixels_give_the_same_region(tmp_path):
@@ -38,7 +39,7 @@ def test_a_tiny_crop_is_refused():
 
 
 def test_a_refusal_names_the_photo(tmp_path):
-    Image.new("L", (200, 200)).save(tmp_path / "wall.png")
+    Image.new("L", (200, 200), 128).save(tmp_path / "wall.png")
     with pytest.raises(PhotoError, match=r"wall\.png: no open hand"):
         extract_region(tmp_path / "wall.png")
 
@@ -46,3 +47,29 @@ def test_a_refusal_names_the_photo(tmp_path):
 def test_an_unknown_modality_lists_the_known_ones():
     with pytest.raises(TegataError, match="palm"):
         extract_region(draw_hand(0), modality="ear")
+
+
+def murky(photo):
+    noise = np.random.default_rng(0).normal(0, 3, photo.shape)
+    return (photo / 60 + noise).clip(0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("modality", MODALITIES)
+def test_a_dark_photo_is_called_dark(modality):
+    for photo in (murky(draw_hand(0, size=(160, 120))), np.zeros((90, 120), np.uint8)):
+        with pytest.raises(PhotoError, match="too dark"):
+            extract_region(photo, modality=modality)
+
+
+def test_the_other_modality_is_named_where_the_photo_shows_it():
+    with pytest.raises(PhotoError, match=r"no open hand.*--modality face"):
+        extract_region(skimage.data.astronaut())
+    with pytest.raises(PhotoError, match=r"no face.*--modality palm"):
+        extract_region(draw_hand(0), modality="face")
+    with pytest.raises(PhotoError, match=r"plain background\.$"):
+        extract_region(skimage.data.brick())
+
+
+def test_a_photo_that_is_found_costs_no_other_search(monkeypatch):
+    monkeypatch.setitem(MODALITIES, "face", Modality(pytest.fail, MODALITIES["face"].framing))
+    assert extract_region(draw_hand(0)).pixels.shape == (160, 160)

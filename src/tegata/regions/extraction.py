@@ -8,6 +8,7 @@ import numpy as np
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError, TegataError
 from tegata.images import Photo, Picture, read_photo, to_grey
+from tegata.regions.absence import AbsenceError, explain
 from tegata.regions.face import FACE_FRAMING, find_face
 from tegata.regions.framing import Framing, Surround, shrink
 from tegata.regions.palm import PALM_FRAMING, find_palm
@@ -95,6 +96,9 @@ def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: b
             surround = _as_it_is(picture.pixels)
         else:
             surround = trait.framing.surround(picture.pixels, trait.locate(picture.pixels))
+    except AbsenceError as error:
+        others = {name: other.locate for name, other in MODALITIES.items() if other is not trait}
+        raise PhotoError(explain(error, picture.pixels, others), picture.name) from None
     except PhotoError as error:
         raise error.about(picture.name) from None
     return Region(trait.region_of(surround), picture.name, surround)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tegata.arrays import Floats, Pixels
 from tegata.errors import PhotoError
+from tegata.regions.absence import AbsenceError
 from tegata.regions.face.alignment import align
 from tegata.regions.face.detection import Detection, poll, spans_to_search, sweep
 from tegata.regions.face.eyes import settle_on_irises
@@ -32,7 +33,7 @@ def locate(pixels: Pixels) -> Floats:
     pyramid = Pyramid(pixels)
     faces = _distinct(_search(pyramid))
     if not faces:
-        raise PhotoError(
+        raise AbsenceError(
             "no face was found. Use an upright, well-lit photo in which one person looks at the camera."
         )
     largest, *others = sorted(faces, key=lambda face: -face.pose.span)
