@@ -1,12 +1,11 @@
 """The face paper's experiments on plain and EtC images, then Tegata's defaults, the audit and speed.
 
-    python benchmarks/face_paper.py [paper] [jpeg] [defaults] [gallery] [london] [audit] [speed] [scale]
+    python benchmarks/face_paper.py [paper] [jpeg] [defaults] [gallery] [london] [audit] [speed]
 
-All parts together take about eight minutes on one core. Every set here is a tuning set.
+Every set here is a tuning set.
 """
 
 import time
-import tracemalloc
 from dataclasses import replace
 from functools import cache
 
@@ -233,33 +232,5 @@ def speed(options):
     print_table("One core, yale-b, in ms", ["job", "textbook", "Tegata", "ratio"], rows)
 
 
-def scale(_):
-    def rows():
-        matcher = create_matcher("eigenface")
-        for count in (200, 2_000, 20_000):
-            faces, labels = shifted_people(count)
-            tracemalloc.start()
-            start = time.perf_counter()
-            references = matcher.references(faces, labels)
-            fit, (_, peak) = time.perf_counter() - start, tracemalloc.get_traced_memory()
-            tracemalloc.stop()
-            query = np.mean([seconds(matcher.score, [face], references, ["margin"]) for face in faces[:100]])
-            sizes = f"{peak / 1e6:.0f}", f"{len(references.to_bytes()) / 1e6:.1f}"
-            times = f"{fit:.1f}", f"{seconds(try_strangers, matcher, faces, labels):.1f}"
-            yield count, len(references.labels), *times, f"{query * 1e3:.2f}", *sizes
-
-    header = ["faces", "people", "fit, s", "calibration, s", "query, ms", "fit's peak, MB", "model, MB"]
-    with on_cores(1), threadpool_limits(1):
-        print_table("One core, shifted copies of orl as further people", header, rows())
-
-
-def shifted_people(count):
-    """Return this many faces and labels, each copy of orl rolled by another offset."""
-    samples = samples_of("orl")
-    places = [divmod(index, len(samples)) for index in range(count)]
-    faces = [np.roll(samples[i].template, np.multiply(divmod(copy, 8), 8), (0, 1)) for copy, i in places]
-    return faces, [f"{copy}/{samples[i].label}" for copy, i in places]
-
-
 if __name__ == "__main__":
-    run_parts(__doc__, paper, jpeg, defaults, gallery, london, audit, speed, scale)
+    run_parts(__doc__, paper, jpeg, defaults, gallery, london, audit, speed)
