@@ -172,7 +172,7 @@ def test_the_users_matplotlib_settings_change_nothing(result, page, render):
 
 def test_a_report_that_cannot_be_written_leaves_nothing(result, tmp_path):
     (tmp_path / "taken").mkdir()
-    with pytest.raises(TegataError, match="cannot be written"):
+    with pytest.raises(TegataError, match="this is a folder"):
         write_report(tmp_path / "taken", result)
     assert list(tmp_path.iterdir()) == [tmp_path / "taken"]
 

@@ -36,7 +36,9 @@ def test_etc_images_choose_eigenface_and_give_the_plain_result(faces, capsys, ki
     def result(*arguments):
         options = ["--enroll", "1", "--kernel", "poly", "--components", "1", "--json"]
         assert run(["evaluate", *map(str, arguments), *options]) == 0
-        return json.loads(capsys.readouterr().out) | {"seconds": None}
+        printed = json.loads(capsys.readouterr().out)
+        settings = printed["settings"] | {"folder": None, "cropped": None}
+        return printed | {"seconds": None, "settings": settings}
 
     scrambled = result(faces / kind)
     assert scrambled == result(faces / "plain", "--cropped", "--matcher", "eigenface", *lighting)
