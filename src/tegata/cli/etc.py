@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import tegata
 from tegata.cli import options
-from tegata.cli.terminal import note, note_failures, progress_bars, say, say_json
+from tegata.cli.terminal import note, note_failures, progress_bars, say, say_json, say_result
 from tegata.defaults import DEFAULT_BLOCK
 from tegata.errors import TegataError
 
@@ -34,10 +34,8 @@ def keygen(
 ) -> None:
     """Make a key for scrambling."""
     key = tegata.etc.keygen(key_file)
-    if as_json:
-        say_json({"path": str(key_file), "id": key.id})
-    else:
-        say(f"Saved key {key.id} in {key_file}. Back it up: decrypting needs it.")
+    line = f"Saved key {key.id} in {key_file}. Back it up: decrypting needs it."
+    say_result({"path": str(key_file), "id": key.id}, line, as_json)
 
 
 @app.command()

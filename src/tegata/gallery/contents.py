@@ -74,13 +74,13 @@ class Contents:
         """Return the samples on all shelves."""
         return [sample for number in range(SHELVES) for sample in self.shelf(number)]
 
-    def set_aside(self) -> list[Sample]:
+    def samples_aside(self) -> list[Sample]:
         """Return the samples that the last rebuild's matcher refused. They have a record and no template."""
         return _parse_samples(self.note(_ASIDE) or b"[]")
 
     def samples_of(self, person: str) -> list[Sample]:
         """Return a person's samples, also those set aside, or none."""
-        near = self.shelf(self._shelf_of(person)) + self.set_aside()
+        near = self.shelf(self._shelf_of(person)) + self.samples_aside()
         return [sample for sample in near if sample.person == person]
 
     def stand_in(self, person: str) -> str | None:
@@ -102,7 +102,9 @@ class Contents:
     def require_usable(self, person: str) -> list[Sample]:
         """Return those of a person's samples that today's matcher takes, one at least."""
         samples = self.require_samples(person)
-        taken = self._derive(samples).keys() if self.is_stale else set(samples).difference(self.set_aside())
+        taken = (
+            self._derive(samples).keys() if self.is_stale else set(samples).difference(self.samples_aside())
+        )
         if not taken:
             raise TegataError(
                 f"{self.transaction.name}: no sample of '{person}' suits this version of Tegata. "
@@ -164,7 +166,7 @@ class Contents:
             sample: sketch for sample, sketch in self._sketched(number).items() if sample.person != person
         }
         self._set_shelf(number, kept)
-        self._put_aside([sample for sample in self.set_aside() if sample.person != person])
+        self._put_aside([sample for sample in self.samples_aside() if sample.person != person])
         self._changed(-len(samples))
         return len(samples)
 
@@ -176,7 +178,7 @@ class Contents:
         """
         self.state.derivation = self.settings.derivation
         waiting: dict[int, list[Sample]] = defaultdict(list)
-        for sample in self.set_aside():
+        for sample in self.samples_aside():
             waiting[self._shelf_of(sample.person)].append(sample)
         refused = []
         for number in range(SHELVES):
@@ -196,7 +198,7 @@ class Contents:
         """Seal everything under another key, which also moves people to other shelves."""
         old = Contents(self.transaction, self.sealer, replace(self.state, notes=dict(self.state.notes)))
         self.sealer = sealer
-        places = [self._record_place(sample) for sample in old.set_aside()]
+        places = [self._record_place(sample) for sample in old.samples_aside()]
         self._rows.take_over(old._rows, places)
         for name in old.state.notes:
             self.set_note(name, old.note(name))

@@ -200,7 +200,7 @@ class Gallery:
     def people(self) -> list[Member]:
         """Return who is enrolled, sorted by name."""
         with self.vault.reading() as contents:
-            counts = Counter(sample.person for sample in contents.all_samples() + contents.set_aside())
+            counts = Counter(sample.person for sample in contents.all_samples() + contents.samples_aside())
         return [Member(*each) for each in sorted(counts.items())]
 
     def remove(self, person: str) -> Member:

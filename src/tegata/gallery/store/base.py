@@ -63,9 +63,7 @@ class Transaction:
 
     def head(self) -> Head:
         match self.connection.execute(HEAD.select().limit(2)).all():
-            case [(str(gallery_id), int(version), str(key_id), bytes(body))] if (
-                gallery_id + key_id
-            ).isalnum() and len(gallery_id + key_id) <= 64:  # They become part of a file's name.
+            case [(str(gallery_id), int(version), str(key_id), bytes(body))] if _is_id(gallery_id + key_id):
                 return Head(gallery_id, version, key_id, body)
         raise tampering(self.name)
 
@@ -133,6 +131,11 @@ class Store(ABC):
 
     @abstractmethod
     def _explain(self, error: BaseException) -> GalleryError: ...
+
+
+def _is_id(text: str) -> bool:
+    """Tell whether text from the database is fit to become part of a key file's name."""
+    return text.isalnum() and len(text) <= 64
 
 
 def _batches(ids: Iterable[bytes]) -> Iterator[list[bytes]]:
