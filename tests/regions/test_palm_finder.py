@@ -79,6 +79,12 @@ def test_a_much_smaller_second_hand_is_passed_over():
     assert find_palm(photo)[:, 0].max() < 400
 
 
+def test_a_bare_wall_is_refused_without_a_search(monkeypatch):
+    monkeypatch.setattr("tegata.regions.palm.finder.segment", pytest.fail)
+    with pytest.raises(PhotoError, match="no open hand"):
+        find_palm(np.random.default_rng(0).normal(150, 3, (480, 640, 3)).astype(np.uint8))
+
+
 def fist():
     """A hand that ends at its knuckles."""
     photo = draw_hand(0)

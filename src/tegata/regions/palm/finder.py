@@ -35,6 +35,8 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
     sightings: list[Sighting] = []
     for side in SETTINGS.sides:
         scene = Scene(pixels, side)
+        if scene.is_blank():
+            break
         for guess in segment(scene):
             if found := one_per_place(_hands_in(guess, scene)):
                 sightings += found

@@ -42,6 +42,11 @@ class Scene:
         self.edges = cv2.dilate(self.slopes, _BOX)
         self.zoom = max(pixels.shape[:2]) / max(self.grey.shape)
 
+    def is_blank(self) -> bool:
+        """Tell whether there are too few edges, even of the faintest kind, to outline any hand."""
+        edges = np.count_nonzero(self.slopes > min(SETTINGS.edge_strengths))
+        return bool(edges < SETTINGS.min_outline)
+
     def is_explained_by(self, mask: Pixels) -> bool:
         """Tell whether nearly all edges run along a mask's outline, as they do on a plain background."""
         outside, inside = (cv2.erode(np.asarray(side), _BOX, iterations=4) > 0 for side in (mask ^ 1, mask))

@@ -26,6 +26,8 @@ class Settings:
     """Levels of chroma: a photo whose colour varies less is searched by brightness alone."""
     edge_strengths: tuple[float, ...] = (6, 4, 9, 2.7, 14, 1.8)
     """Levels per pixel from which a slope counts as the edge of something."""
+    min_outline: int = 75
+    """Pixels on such edges, below which a photo is blank. The disc of the smallest palm is this far round."""
     slit_depths: tuple[float, ...] = (0.2, 0.12, 0.07)
     """Share of the brightness beside it by which the line between two touching fingers is darker."""
     clutter_strengths: tuple[float, float] = (6, 20)
