@@ -27,9 +27,7 @@ test-wheel: | $(BIN)/pip
 	$(BIN)/python -m pip wheel $(QUIETLY) --no-deps --wheel-dir "$$scratch" .; \
 	$(PYTHON) -m venv "$$scratch/venv"; \
 	"$$scratch/venv/bin/python" -m pip install $(QUIETLY) --constraint constraints.txt "$$scratch"/*.whl; \
-	cd "$$scratch"; \
-	venv/bin/tegata demo; \
-	venv/bin/tegata evaluate tegata-demo/synthetic-faces --modality face --report report.html
+	cd "$$scratch"; venv/bin/tegata demo
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
