@@ -136,6 +136,15 @@ def test_bad_requests_get_the_one_shape(site, palm_file):
     assert {"GET", "DELETE"} <= set(admin.put("/v1/people").headers["Allow"].split(", "))
 
 
+def test_a_form_that_is_cut_short_enrols_nothing(site, palm_file):
+    photos = [("photo", palm_file(3, shot)) for shot in range(2)]
+    whole = site.admin.build_request("POST", "/v1/enroll", data={"person": "carol"}, files=photos)
+    headers = {"Content-Type": whole.headers["Content-Type"]}
+    cut = site.admin.post("/v1/enroll", content=whole.read()[:-500], headers=headers)
+    assert refusal(cut) == (400, "bad_request")
+    assert len(site.gallery.people()) == 2
+
+
 def test_the_document_offers_no_null_in_a_form(site):
     """Schemathesis sent the text "null" for it."""
     paths = site.nobody.get("/openapi.json").json()["paths"]

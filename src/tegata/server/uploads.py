@@ -36,6 +36,18 @@ _COMPLAINTS = {
 
 class _Parser(MultiPartParser):
     spool_max_size = 2**62  # Never move a file to the disk.
+    _ended = False
+
+    def on_end(self) -> None:
+        self._ended = True
+
+    async def parse(self) -> FormData:
+        """Starlette would drop an unfinished last part in silence."""
+        parts = await super().parse()
+        if not self._ended:
+            await parts.close()
+            raise MultiPartException("It ends before its last boundary. Send all of it.")
+        return parts
 
 
 class Reception:
