@@ -48,7 +48,10 @@ def _failures(*codes: str) -> dict[int | str, dict[str, Any]]:
     """Describe the errors of a route, beside those that any may have."""
     codes += ("internal", "gallery_unusable", "busy", "store_unavailable")
     return {
-        status: {"model": shapes.Failure, "description": ", ".join(c for c in codes if STATUSES[c] == status)}
+        status: {
+            "model": shapes.ErrorAnswer,
+            "description": ", ".join(c for c in codes if STATUSES[c] == status),
+        }
         for status in sorted({STATUSES[code] for code in codes})
     }
 

@@ -89,5 +89,5 @@ class Error(BaseModel):
     message: str
 
 
-class Failure(BaseModel):
+class ErrorAnswer(BaseModel):
     error: Error

@@ -1,7 +1,7 @@
 """Find the face in a frontal photo."""
 
 from tegata.arrays import Floats, Pixels
-from tegata.regions.face.settings import FACE_FRAMING
+from tegata.regions.face.parameters import FACE_FRAMING
 
 __all__ = ["FACE_FRAMING", "find_face"]
 

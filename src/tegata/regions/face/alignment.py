@@ -6,8 +6,8 @@ import numpy as np
 
 from tegata.arrays import Floats
 from tegata.regions.face.eyes import eye_likeness
+from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Points, Pose, Pyramid
-from tegata.regions.face.settings import SETTINGS
 from tegata.regions.face.sketch import compare_with_sketch
 
 
@@ -21,16 +21,16 @@ class Alignment:
 
 def align(pyramid: Pyramid, rough: Pose) -> Alignment:
     """Try places, sizes and tilts near a pose. The result is a mean of the best, so it knows no grid."""
-    reach = round(SETTINGS.align_reach * SETTINGS.sketch_span)
-    steps = np.arange(-reach, reach + 1) / SETTINGS.sketch_span
+    reach = round(FACE.align_reach * FACE.sketch_span)
+    steps = np.arange(-reach, reach + 1) / FACE.sketch_span
     shifts = steps + 1j * steps[:, None]
-    zooms, turns = np.array(SETTINGS.align_zooms), np.exp(1j * np.radians(SETTINGS.align_tilts))
+    zooms, turns = np.array(FACE.align_zooms), np.exp(1j * np.radians(FACE.align_tilts))
     across = np.outer(zooms, turns)[..., None, None]
     middles = across * shifts  # (zooms, turns, rows, columns)
 
     likeness = np.array([_judge(pyramid, rough.moved(Pose(0, zoom)), turns, shifts) for zoom in zooms])
-    likeness -= SETTINGS.shift_cost * np.abs(shifts) ** 2 + SETTINGS.turn_cost * np.abs(np.log(across)) ** 2
-    weights = np.exp((likeness - likeness.max()) / SETTINGS.align_softness)
+    likeness -= FACE.shift_cost * np.abs(shifts) ** 2 + FACE.turn_cost * np.abs(np.log(across)) ** 2
+    weights = np.exp((likeness - likeness.max()) / FACE.align_softness)
     weights /= weights.sum()
     change = Pose((weights * middles).sum(), (weights * across).sum())
     return Alignment(rough.moved(change), float(likeness.max()))
@@ -41,8 +41,4 @@ def _judge(pyramid: Pyramid, pose: Pose, turns: Points, shifts: Points) -> Float
     views = [compare_with_sketch(pyramid, pose.moved(Pose(0, turn)), len(shifts) // 2) for turn in turns]
     shading, symmetry = map(np.array, zip(*views, strict=True))
     eyes = np.multiply.outer(turns, [shifts - 0.5, shifts + 0.5])
-    return (
-        shading
-        + SETTINGS.symmetry_weight * symmetry[:, None]
-        + eye_likeness(pyramid, pose, eyes).mean(axis=1)
-    )
+    return shading + FACE.symmetry_weight * symmetry[:, None] + eye_likeness(pyramid, pose, eyes).mean(axis=1)

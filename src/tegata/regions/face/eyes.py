@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from tegata.arrays import Floats
+from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Points, Pose, Pyramid, logarithm
-from tegata.regions.face.settings import SETTINGS
 
 _BAND = complex(0.9, 0.44)  # spans: half the width and height of what is searched
 
@@ -15,10 +15,10 @@ _BAND = complex(0.9, 0.44)  # spans: half the width and height of what is search
 def eye_likeness(pyramid: Pyramid, pose: Pose, points: Points) -> Floats:
     """Return how much the photo looks like an eye near each of these points in the pose's axes."""
     slopes = _slopes(pyramid, pose)
-    slack = 2 * round(SETTINGS.eye_slack * SETTINGS.eye_span) + 1
+    slack = 2 * round(FACE.eye_slack * FACE.eye_span) + 1
     likeness = np.asarray(cv2.dilate(_roundness(slopes), np.ones((slack, slack), np.uint8)), np.float32)
-    likeness += SETTINGS.edge_weight * _upright_edges(slopes)
-    pixels = np.rint((points + _BAND) * SETTINGS.eye_span)
+    likeness += FACE.edge_weight * _upright_edges(slopes)
+    pixels = np.rint((points + _BAND) * FACE.eye_span)
     return likeness[pixels.imag.astype(int), pixels.real.astype(int)]
 
 
@@ -26,10 +26,10 @@ def settle_on_irises(pyramid: Pyramid, pose: Pose) -> Pose:
     """Move each eye to the iris near it. An eye that is shut or hidden stays about where it was."""
     roundness = _roundness(_slopes(pyramid, pose))
     rows, columns = np.indices(roundness.shape)
-    places = (columns + 1j * rows) / SETTINGS.eye_span - _BAND
+    places = (columns + 1j * rows) / FACE.eye_span - _BAND
 
     def likeliest(guess: float) -> complex:
-        belief = roundness / SETTINGS.eye_softness - np.abs((places - guess) / SETTINGS.eye_doubt) ** 2 / 2
+        belief = roundness / FACE.eye_softness - np.abs((places - guess) / FACE.eye_doubt) ** 2 / 2
         return complex(np.average(places, weights=np.exp(belief - belief.max())))
 
     left, right = likeliest(-0.5), likeliest(0.5)
@@ -38,17 +38,15 @@ def settle_on_irises(pyramid: Pyramid, pose: Pose) -> Pose:
 
 def _slopes(pyramid: Pyramid, pose: Pose) -> Floats:
     """Return the (2, rows, columns) slopes in x and y of the light in the band around the eyes."""
-    middle = _BAND * SETTINGS.eye_span
-    view = pyramid.sample(
-        pose, SETTINGS.eye_span, middle, (int(2 * middle.real) + 1, int(2 * middle.imag) + 1)
-    )
-    return np.array(np.gradient(cv2.GaussianBlur(logarithm(view), (5, 5), SETTINGS.eye_blur))[::-1])
+    middle = _BAND * FACE.eye_span
+    view = pyramid.sample(pose, FACE.eye_span, middle, (int(2 * middle.real) + 1, int(2 * middle.imag) + 1))
+    return np.array(np.gradient(cv2.GaussianBlur(logarithm(view), (5, 5), FACE.eye_blur))[::-1])
 
 
 def _roundness(slopes: Floats) -> Floats:
     """Return how well the directions of the slopes agree with the rim of an iris, from -1 to 1."""
     steepness = np.linalg.norm(slopes, axis=0)
-    directions = slopes / (steepness + steepness.mean() + SETTINGS.faint_slope)
+    directions = slopes / (steepness + steepness.mean() + FACE.faint_slope)
     return np.add(*(cv2.filter2D(plane, -1, rim) for plane, rim in zip(directions, _rim(), strict=True)))
 
 
@@ -57,15 +55,15 @@ def _upright_edges(slopes: Floats) -> Floats:
 
     On dark skin an eye is no darker than its surroundings, but it has these. A brow or an outline has not.
     """
-    box = [2 * round(half * SETTINGS.eye_span) + 1 for half in SETTINGS.edge_box]
+    box = [2 * round(half * FACE.eye_span) + 1 for half in FACE.edge_box]
     both = np.minimum(*(cv2.blur(np.maximum(sign * slopes[0], 0), box) for sign in (-1, 1)))
-    return both / (both + both.mean() + SETTINGS.faint_slope / 4) - 0.6
+    return both / (both + both.mean() + FACE.faint_slope / 4) - 0.6
 
 
 @cache
 def _rim() -> Floats:
     """Return the (2, side, side) slopes around a dark disc. Its top counts least, as the lid covers it."""
-    radius = SETTINGS.iris_radius * SETTINGS.eye_span
+    radius = FACE.iris_radius * FACE.eye_span
     steps = np.arange(-round(1.3 * radius), round(1.3 * radius) + 1)
     places = steps + 1j * steps[:, None]
     outward = np.exp(1j * np.angle(places))

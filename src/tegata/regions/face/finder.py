@@ -11,8 +11,8 @@ from tegata.regions.face.alignment import align
 from tegata.regions.face.detection import Detection, poll, spans_to_search, sweep
 from tegata.regions.face.eyes import settle_on_irises
 from tegata.regions.face.judging import check_usable, is_silhouette
+from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Pose, Pyramid
-from tegata.regions.face.settings import SETTINGS
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Face:
 
     def is_sure(self) -> bool:
         """Tell whether it has more votes than anything but a face has."""
-        return self.votes >= SETTINGS.sure_votes
+        return self.votes >= FACE.sure_votes
 
 
 def locate(pixels: Pixels) -> Floats:
@@ -37,7 +37,7 @@ def locate(pixels: Pixels) -> Floats:
             "no face was found. Use an upright, well-lit photo in which one person looks at the camera."
         )
     largest, *others = sorted(faces, key=lambda face: -face.pose.span)
-    if others and others[0].pose.span > SETTINGS.rival_size * largest.pose.span:
+    if others and others[0].pose.span > FACE.rival_size * largest.pose.span:
         raise PhotoError("there is more than one face in the photo. Crop it to one person.")
     pose = settle_on_irises(pyramid, largest.pose)
     check_usable(pyramid, pose)
@@ -49,11 +49,7 @@ def _search(pyramid: Pyramid) -> list[Face]:
     faces: list[Face] = []
     polled: list[Pose] = []
     for span in spans_to_search(pyramid):
-        if any(
-            span * SETTINGS.sweep_step < SETTINGS.rival_size * face.pose.span
-            for face in faces
-            if face.is_sure()
-        ):
+        if any(span * FACE.sweep_step < FACE.rival_size * face.pose.span for face in faces if face.is_sure()):
             break
         for hit in sweep(pyramid, span):
             if any(hit.is_near(pose) for pose in polled):
@@ -67,12 +63,12 @@ def _search(pyramid: Pyramid) -> list[Face]:
 
 def _confirm(pyramid: Pyramid, detection: Detection) -> Face | None:
     """Align what the cascade found, and return it if it still looks like a face."""
-    if detection.votes < SETTINGS.min_votes:
+    if detection.votes < FACE.min_votes:
         return None
     alignment = align(pyramid, detection.pose)
-    evidence = alignment.likeness + SETTINGS.vote_weight * np.log(detection.votes)
+    evidence = alignment.likeness + FACE.vote_weight * np.log(detection.votes)
     face = Face(alignment.pose, detection.votes, evidence)
-    if evidence < SETTINGS.min_evidence or (not face.is_sure() and is_silhouette(pyramid, face.pose)):
+    if evidence < FACE.min_evidence or (not face.is_sure() and is_silhouette(pyramid, face.pose)):
         return None
     return face
 
@@ -81,7 +77,7 @@ def _distinct(faces: list[Face]) -> list[Face]:
     """Keep the likeliest of those that overlap, and drop the doubtful where there is a far likelier one."""
     kept: list[Face] = []
     for face in sorted(faces, key=lambda face: -face.evidence):
-        if kept and not face.is_sure() and face.evidence < kept[0].evidence - SETTINGS.outclassed:
+        if kept and not face.is_sure() and face.evidence < kept[0].evidence - FACE.outclassed:
             break
         if not any(face.pose.overlaps(other.pose) for other in kept):
             kept.append(face)

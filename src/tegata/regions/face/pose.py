@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tegata.arrays import Floats, Integers, Pixels
 from tegata.images import to_grey
-from tegata.regions.face.settings import SETTINGS
+from tegata.regions.face.parameters import FACE
 from tegata.regions.framing import resize
 
 Points: TypeAlias = NDArray[np.complexfloating]
@@ -87,4 +87,4 @@ class Pyramid:
 
 def logarithm(view: Pixels) -> Floats:
     """Return the log brightness, in which a feature is as deep on dark skin or in shade as elsewhere."""
-    return np.log(view + np.float32(SETTINGS.black))
+    return np.log(view + np.float32(FACE.black))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from tegata.arrays import Floats, Pixels
+from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Pose, Pyramid, logarithm
-from tegata.regions.face.settings import SETTINGS
 
 # x, y, width, height (the sigmas) and brightness, in spans. Each spot has a mirror image.
 _SPOTS = (
@@ -30,7 +30,7 @@ def compare_with_sketch(pyramid: Pyramid, pose: Pose, reach: int) -> tuple[Float
         The (rows, columns) correlation with the sketch, and the (columns,) correlation of the face's two
         halves with each other.
     """
-    span, sketch = SETTINGS.sketch_span, _sketch()
+    span, sketch = FACE.sketch_span, _sketch()
     middle = complex(reach, reach) - complex(_LEFT, _TOP) * span
     features = _features(pyramid.sample(pose, span, middle, np.add(sketch.shape[::-1], 2 * reach)))
     faces = sliding_window_view(features[reach:-reach], sketch.shape[1], axis=1)
@@ -42,7 +42,7 @@ def compare_with_sketch(pyramid: Pyramid, pose: Pose, reach: int) -> tuple[Float
 
 @cache
 def _sketch() -> Floats:
-    step = 1 / SETTINGS.sketch_span
+    step = 1 / FACE.sketch_span
     x = np.arange(_LEFT, -_LEFT + step / 2, step)
     y = np.arange(_TOP, _BOTTOM, step)[:, None]
     spots = [
@@ -57,14 +57,14 @@ def _features(view: Pixels) -> Floats:
     """Return the detail at an even contrast, whatever the skin's tone and the light."""
     light = logarithm(view)
     skin = light[len(light) // 3 : -len(light) // 3, light.shape[1] // 4 : -light.shape[1] // 4].mean()
-    detail = _detail(np.minimum(light, skin + SETTINGS.glare))
-    return detail / (_blur(np.abs(detail), SETTINGS.sketch_contrast) + SETTINGS.faint)
+    detail = _detail(np.minimum(light, skin + FACE.glare))
+    return detail / (_blur(np.abs(detail), FACE.sketch_contrast) + FACE.faint)
 
 
 def _detail(image: Floats) -> Floats:
-    return image - _blur(image, SETTINGS.sketch_shading)
+    return image - _blur(image, FACE.sketch_shading)
 
 
 def _blur(image: Floats, spans: float) -> Floats:
-    sigma = spans * SETTINGS.sketch_span
+    sigma = spans * FACE.sketch_span
     return np.asarray(cv2.GaussianBlur(image, (2 * int(2 * sigma) + 1,) * 2, sigma))

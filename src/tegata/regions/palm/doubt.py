@@ -9,9 +9,9 @@ import numpy as np
 
 from tegata.arrays import Floats, Pixels
 from tegata.regions.palm.hand import REGION, Hand
+from tegata.regions.palm.parameters import FLAWS, PALM
 from tegata.regions.palm.sampling import Points, grid, quantile, sample
 from tegata.regions.palm.segmentation import Scene
-from tegata.regions.palm.settings import FLAWS, SETTINGS
 
 
 def _finger_strips() -> Points:
@@ -34,7 +34,7 @@ def doubt(hand: Hand, scene: Scene) -> float:
         for name, value in measure(hand, scene).items():
             allowance, weight = FLAWS[name]
             total += weight * max(0, value - allowance)
-        if total > SETTINGS.max_doubt:
+        if total > PALM.max_doubt:
             return np.inf
     return total
 
@@ -50,7 +50,7 @@ def _shape_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
         "uneven": abs(middle.real),
         "arched": -middle.imag,
         "lopsided": abs(hand.palm.origin - hand.fingers.origin) / span,
-        "disproportion": abs(np.log(outline.radius / abs(hand.palm.across) / SETTINGS.usual_radius)),
+        "disproportion": abs(np.log(outline.radius / abs(hand.palm.across) / PALM.usual_radius)),
         "sideless": float(outline.covers(hand.palm.place(_SIDES)).all(axis=-1).mean()),
         "small": np.log(max(scene.grey.shape) / span),
     }
@@ -82,7 +82,7 @@ def _contrasts(places: Pixels, palm: Floats) -> Floats:
 def _skin_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
     """Skin is smooth but not flat, and the edges of a hand run along its outline, not through it."""
     region = hand.palm.place(REGION)
-    clipped = sample(scene.grey, region) >= SETTINGS.white  # says nothing about the skin there
+    clipped = sample(scene.grey, region) >= PALM.white  # says nothing about the skin there
     palm = np.where(clipped, 2, sample(scene.slopes, region))
     roughness = quantile(palm, 0.75) + 1
     knuckles = hand.fingers.place(_KNUCKLES)

@@ -8,9 +8,9 @@ from tegata.regions.absence import AbsenceError
 from tegata.regions.palm.doubt import doubt
 from tegata.regions.palm.hand import frame_hands
 from tegata.regions.palm.outline import trace
+from tegata.regions.palm.parameters import PALM, PALM_FRAMING
 from tegata.regions.palm.quality import check_in_view, check_legible
 from tegata.regions.palm.segmentation import Guess, Scene, segment
-from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
 from tegata.regions.palm.sightings import Sighting, likeliest, one_per_place
 from tegata.regions.palm.valleys import find_valleys
 
@@ -33,7 +33,7 @@ def find_palm(pixels: Pixels) -> Floats:
 def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
     """Try one mask after another until the matter is settled. Return all that was seen, and the likeliest."""
     sightings: list[Sighting] = []
-    for side in SETTINGS.sides:
+    for side in PALM.sides:
         scene = Scene(pixels, side)
         if scene.is_blank():
             break
@@ -42,7 +42,7 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
                 sightings += found
                 if (best := likeliest(sightings)).is_settled():
                     return sightings, best
-        if scene.zoom == 1 or (sightings and best.doubt < SETTINGS.sure_doubt):
+        if scene.zoom == 1 or (sightings and best.doubt < PALM.sure_doubt):
             break
     if sightings and best.is_likely():
         return sightings, best
@@ -52,14 +52,14 @@ def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
 
 
 def _hands_in(guess: Guess, scene: Scene) -> Iterator[Sighting]:
-    least_radius = SETTINGS.min_radius
+    least_radius = PALM.min_radius
     for outline in trace(guess.mask):
         if outline.radius < least_radius:
             return
         valleys = find_valleys(outline)
         for hand in frame_hands(outline, valleys):
-            if (amount := doubt(hand, scene)) < SETTINGS.max_doubt:
-                least_radius = max(least_radius, SETTINGS.rival_size * outline.radius)
+            if (amount := doubt(hand, scene)) < PALM.max_doubt:
+                least_radius = max(least_radius, PALM.rival_size * outline.radius)
                 plain = scene.is_explained_by(outline.mask)
                 # On a plain background edges may be all that shows a grey hand, but colour would show too.
                 weak = guess.by_edges and (not plain or bool(scene.chroma))

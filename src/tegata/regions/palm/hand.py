@@ -10,16 +10,16 @@ import numpy as np
 
 from tegata.arrays import Floats
 from tegata.regions.palm.outline import Outline
+from tegata.regions.palm.parameters import PALM, PALM_FRAMING
 from tegata.regions.palm.sampling import Points, grid
-from tegata.regions.palm.settings import PALM_FRAMING, SETTINGS
 from tegata.regions.palm.valleys import Valley
 
 _SIDE, _TOP = PALM_FRAMING.size / PALM_FRAMING.span, -PALM_FRAMING.height / PALM_FRAMING.span
 REGION = grid(x=(-_SIDE / 2, _SIDE / 2, 24), y=(_TOP, _TOP + _SIDE, 24))
 """Points all over the region, on the axes of the palm."""
 
-_STEPS = np.linspace(SETTINGS.half_widths[0], SETTINGS.half_widths[2], 64)
-_RAYS = {side: side * _STEPS + 1j * np.linspace(*SETTINGS.width_depths, 9)[:, None] for side in (-1, 1)}
+_STEPS = np.linspace(PALM.half_widths[0], PALM.half_widths[2], 64)
+_RAYS = {side: side * _STEPS + 1j * np.linspace(*PALM.width_depths, 9)[:, None] for side in (-1, 1)}
 
 
 class Axes(NamedTuple):
@@ -90,8 +90,8 @@ def _are_outer(left: Valley, right: Valley, outline: Outline) -> bool:
     """The outer valleys lie about a radius apart, and open away from the palm."""
     across = right.bottom - left.bottom
     return (
-        SETTINGS.radii[0] * abs(across) < outline.radius < SETTINGS.radii[1] * abs(across)
-        and ((outline.centre - left.bottom) / across).imag > SETTINGS.min_palm_depth
+        PALM.radii[0] * abs(across) < outline.radius < PALM.radii[1] * abs(across)
+        and ((outline.centre - left.bottom) / across).imag > PALM.min_palm_depth
         and _opens_up(left, across)
         and _opens_up(right, across)
     )
@@ -103,12 +103,12 @@ def _is_between(middle: Valley, left: Valley, right: Valley) -> bool:
     if abs(middle.bottom - halfway) > 0.45 * abs(across) or not _opens_up(middle, across):
         return False
     offset = (middle.floor(-1j * across) - halfway) / across
-    highest, lowest = SETTINGS.middle_down
-    return abs(offset.real) < SETTINGS.middle_across and highest < offset.imag < lowest
+    highest, lowest = PALM.middle_down
+    return abs(offset.real) < PALM.middle_across and highest < offset.imag < lowest
 
 
 def _opens_up(valley: Valley, across: complex) -> bool:
-    return abs(phase(valley.opening / (-1j * across))) < SETTINGS.max_splay
+    return abs(phase(valley.opening / (-1j * across))) < PALM.max_splay
 
 
 def _tangent(first: Valley, last: Valley) -> Axes:
@@ -123,13 +123,13 @@ def _tangent(first: Valley, last: Valley) -> Axes:
 def _steadied(axes: Axes, outline: Outline) -> Axes:
     """Centre and scale the axes by the palm's sides, which stay put when the fingers move."""
     left, right = (_half_width(axes, outline, side) for side in (-1, 1))
-    scale = ((left + right) / 2 / SETTINGS.half_widths[1]) ** SETTINGS.width_weight
+    scale = ((left + right) / 2 / PALM.half_widths[1]) ** PALM.width_weight
     return Axes(axes.origin + axes.across * (right - left) / 2, axes.across * scale)
 
 
 def _half_width(axes: Axes, outline: Outline, side: int) -> float:
     """Measure from the centre line to one side of the palm; where that is hidden, assume the usual."""
-    usual, rays = SETTINGS.half_widths[1], axes.place(_RAYS[side])
+    usual, rays = PALM.half_widths[1], axes.place(_RAYS[side])
     seen = outline.sees(rays)
     ends = np.argmin(outline.covers(rays), axis=1)
     widths = np.where(seen[np.arange(len(rays)), ends], _STEPS[ends], np.maximum(_STEPS[ends], usual))

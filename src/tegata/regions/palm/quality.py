@@ -6,25 +6,25 @@ import numpy as np
 from tegata.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.regions.palm.hand import REGION, Hand
+from tegata.regions.palm.parameters import PALM
 from tegata.regions.palm.sampling import quantile
-from tegata.regions.palm.settings import SETTINGS
 
 
 def check_in_view(hand: Hand, span: float) -> None:
     """Raise `PhotoError` unless the photo shows enough of the palm, whose span in its pixels is given."""
-    if hand.outline.sees(hand.palm.place(REGION)).mean() < SETTINGS.min_visible:
+    if hand.outline.sees(hand.palm.place(REGION)).mean() < PALM.min_visible:
         raise PhotoError("the palm is cut off by the edge of the photo. Move the hand to the middle.")
-    if span < SETTINGS.min_span:
+    if span < PALM.min_span:
         raise PhotoError("the hand is too small to show its lines. Move it closer, or use a larger photo.")
 
 
 def check_legible(region: Pixels) -> None:
     """Raise `PhotoError` unless the lines of the palm can be made out."""
-    if np.mean(region >= SETTINGS.white) > SETTINGS.max_clipped:
+    if np.mean(region >= PALM.white) > PALM.max_clipped:
         raise PhotoError("the palm is overexposed. Turn the flash off, or use less light.")
-    if quantile(region, 0.5) < SETTINGS.min_brightness:
+    if quantile(region, 0.5) < PALM.min_brightness:
         raise PhotoError("the palm is too dark. Put more light on it.")
-    if _detail(region) < SETTINGS.min_detail:
+    if _detail(region) < PALM.min_detail:
         raise PhotoError("the palm is too blurred to show its lines. Hold it still, and focus on it.")
 
 

@@ -14,8 +14,8 @@ from cv2.typing import MatLike
 from tegata.arrays import Flags, Floats, Pixels
 from tegata.images import to_grey
 from tegata.regions.framing import shrink
+from tegata.regions.palm.parameters import PALM
 from tegata.regions.palm.sampling import quantile
-from tegata.regions.palm.settings import SETTINGS
 
 _BOX = np.ones((3, 3), np.uint8)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -44,15 +44,15 @@ class Scene:
 
     def is_blank(self) -> bool:
         """Tell whether there are too few edges, even of the faintest kind, to outline any hand."""
-        edges = np.count_nonzero(self.slopes > min(SETTINGS.edge_strengths))
-        return bool(edges < SETTINGS.min_outline)
+        edges = np.count_nonzero(self.slopes > min(PALM.edge_strengths))
+        return bool(edges < PALM.min_outline)
 
     def is_explained_by(self, mask: Pixels) -> bool:
         """Tell whether nearly all edges run along a mask's outline, as they do on a plain background."""
         outside, inside = (cv2.erode(np.asarray(side), _BOX, iterations=4) > 0 for side in (mask ^ 1, mask))
-        faint, strong = (self.slopes > strength for strength in SETTINGS.clutter_strengths)
+        faint, strong = (self.slopes > strength for strength in PALM.clutter_strengths)
         clutter = np.count_nonzero(outside & faint | inside & strong) / mask.size
-        return bool(clutter < SETTINGS.max_clutter and outside.mean() > SETTINGS.min_background)
+        return bool(clutter < PALM.max_clutter and outside.mean() > PALM.min_background)
 
 
 class Guess(NamedTuple):
@@ -65,9 +65,9 @@ class Guess(NamedTuple):
 def segment(scene: Scene) -> Iterator[Guess]:
     """Yield guesses at the hand. Each is only computed when asked for."""
     for masks, by_edges in (
-        (_by_level(scene, SETTINGS.levels[:2]), False),
+        (_by_level(scene, PALM.levels[:2]), False),
         (_by_edges(scene), True),
-        (_by_level(scene, SETTINGS.levels[2:]), False),
+        (_by_level(scene, PALM.levels[2:]), False),
         (_by_slits(scene), False),
     ):
         yield from (Guess(mask.view(np.uint8), by_edges) for mask in masks)
@@ -100,7 +100,7 @@ def _by_edges(scene: Scene) -> Iterator[Flags]:
     if scene.chroma:  # colour alone is blind to shadows and folds
         slopes.append(_slopes([np.zeros_like(scene.grey), *planes[1:]]))
     crests = [slope * (slope > 0.6 * cv2.dilate(slope, _BOX)) for slope in slopes]
-    for strength in SETTINGS.edge_strengths:
+    for strength in PALM.edge_strengths:
         for crest in crests:
             yield cv2.morphologyEx((crest < strength).view(np.uint8), cv2.MORPH_OPEN, _CROSS) > 0
 
@@ -109,8 +109,8 @@ def _by_slits(scene: Scene) -> Iterator[Flags]:
     """Fingers that touch: only a thin dark line parts them."""
     grey = cv2.GaussianBlur(scene.grey, (0, 0), 0.8)
     filled = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
-    for mask in _by_level(scene, SETTINGS.levels[:1]):
-        for depth in SETTINGS.slit_depths:
+    for mask in _by_level(scene, PALM.levels[:1]):
+        for depth in PALM.slit_depths:
             yield mask & (grey > filled * np.float32(1 - depth))
 
 
@@ -126,7 +126,7 @@ def _above(plane: Pixels, level: float) -> Flags:
 
 def _brightened(pixels: Pixels) -> Pixels:
     """Bring a dim photo up to the usual exposure, so that thresholds in levels hold for it."""
-    gain = SETTINGS.exposure / max(quantile(pixels[::4, ::4], 0.98), 8)
+    gain = PALM.exposure / max(quantile(pixels[::4, ::4], 0.98), 8)
     return np.asarray(cv2.convertScaleAbs(pixels, alpha=gain)) if gain > 1 else pixels
 
 
@@ -136,7 +136,7 @@ def _chroma(pixels: Pixels) -> list[Pixels]:
     planes = [
         np.asarray(plane, np.uint8) for plane in cv2.split(cv2.cvtColor(pixels, cv2.COLOR_RGB2YCrCb))[1:]
     ]
-    return planes if max(plane[::4, ::4].std() for plane in planes) > SETTINGS.min_colour else []
+    return planes if max(plane[::4, ::4].std() for plane in planes) > PALM.min_colour else []
 
 
 def _slopes(planes: Sequence[MatLike]) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata.regions.palm.hand import Axes, Hand
-from tegata.regions.palm.settings import SETTINGS
+from tegata.regions.palm.parameters import PALM
 
 
 class Sighting(NamedTuple):
@@ -30,27 +30,27 @@ class Sighting(NamedTuple):
 
     def is_likely(self) -> bool:
         """Tell whether this will do, if nothing better turns up."""
-        if self.weak and self.masks <= SETTINGS.quorum:  # One web of lines misleads several masks alike.
-            return self.doubt < SETTINGS.sure_doubt
+        if self.weak and self.masks <= PALM.quorum:  # One web of lines misleads several masks alike.
+            return self.doubt < PALM.sure_doubt
         if self.plain:
-            return self.doubt < SETTINGS.plain_doubt
-        return self.doubt < (SETTINGS.fair_doubt if self.masks > 1 else SETTINGS.sure_doubt)
+            return self.doubt < PALM.plain_doubt
+        return self.doubt < (PALM.fair_doubt if self.masks > 1 else PALM.sure_doubt)
 
     def is_settled(self) -> bool:
         """On a plain background one clean mask is enough, or two fair ones. In clutter, more must agree."""
-        sure = self.doubt < SETTINGS.sure_doubt
+        sure = self.doubt < PALM.sure_doubt
         if self.plain:
-            return sure or (self.masks > 1 and self.doubt < SETTINGS.fair_doubt)
-        return sure and self.masks >= SETTINGS.quorum
+            return sure or (self.masks > 1 and self.doubt < PALM.fair_doubt)
+        return sure and self.masks >= PALM.quorum
 
     def overlaps(self, other: "Sighting") -> bool:
         """Tell whether two regions are too close to be on different hands."""
-        return abs(self.axes.centre - other.axes.centre) < SETTINGS.rival_distance * abs(other.axes.across)
+        return abs(self.axes.centre - other.axes.centre) < PALM.rival_distance * abs(other.axes.across)
 
     def rivals(self, best: "Sighting") -> bool:
         """Tell whether this is a second hand, which may as well be the one that was meant."""
-        as_large = abs(self.axes.across) > SETTINGS.rival_size * abs(best.axes.across)
-        return as_large and self.doubt < SETTINGS.rival_doubt and not self.overlaps(best)
+        as_large = abs(self.axes.across) > PALM.rival_size * abs(best.axes.across)
+        return as_large and self.doubt < PALM.rival_doubt and not self.overlaps(best)
 
 
 def one_per_place(sightings: Iterable[Sighting]) -> list[Sighting]:
@@ -65,8 +65,7 @@ def one_per_place(sightings: Iterable[Sighting]) -> list[Sighting]:
 def likeliest(sightings: Sequence[Sighting]) -> Sighting:
     """Pool the sightings that agree with each other, and return the pool with the best odds."""
     pools = (
-        [other for other in sightings if one.axes.distance(other.axes) < SETTINGS.agreement]
-        for one in sightings
+        [other for other in sightings if one.axes.distance(other.axes) < PALM.agreement] for one in sightings
     )
     return min(map(_pooled, pools), key=lambda pool: pool.doubt)
 

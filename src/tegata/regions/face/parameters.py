@@ -11,7 +11,7 @@ FACE_FRAMING = Framing(size=128, span=56, height=44, margin=32, version=1)
 
 
 @dataclass(frozen=True)
-class Settings:
+class FaceParameters:
     """Each constant with its unit and its reason."""
 
     # Detecting
@@ -113,4 +113,4 @@ class Settings:
     """Levels: the mean of a face in which little but noise is left."""
 
 
-SETTINGS = Settings()
+FACE = FaceParameters()

@@ -12,7 +12,7 @@ PALM_FRAMING = Framing(size=160, span=130, height=-18, margin=40, version=1)
 
 
 @dataclass(frozen=True)
-class Settings:
+class PalmParameters:
     """Each constant with its unit and its reason."""
 
     # Segmenting
@@ -112,7 +112,7 @@ class Settings:
     """Contrast of the palm's lines, as a share of its brightness. The softest real palms have 0.0057."""
 
 
-SETTINGS = Settings()
+PALM = PalmParameters()
 
 FLAWS = {
     # Name: (allowance, weight of the excess). Nine in ten real hands stay within an allowance. The weights
