@@ -6,7 +6,7 @@ import numpy as np
 from common import percent, print_table
 from tuning import CASIA, TUNING_SETS, moved, regions_of, samples_of
 
-from tegata.defaults import DEFAULT_FMR
+from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
 from tegata.matching.poc import search_coarsely
 from tegata.matching.poc.layout import make_layout

@@ -17,11 +17,13 @@ from common import print_table
 from tuning import ALTERATIONS, CASIA, TUNING_SETS, regions_of, samples_of, score_all_pairs
 
 import tegata.matching
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER
+from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MATCHER
 from tegata.matching.fusion import Fusion, fit_fusion
+from tegata.pipeline import Pipeline
 from tegata.regions import MODALITIES
 
-CONSTANTS = Path(tegata.matching.__file__).with_name("calibration.json")
+FUSIONS = Path(tegata.__file__).parent / "matching/points/fusions.json"
+CALIBRATIONS = Path(tegata.__file__).parent / "pipeline/calibrations"
 
 EXPONENTS = np.array([-1, -2, -3, -4, -5, -6, -10])
 """log10 of the FMRs that get a threshold. Those between are interpolated."""
@@ -71,10 +73,24 @@ def score_impostors(matcher, tuning, fusions):
     return impostor | {"fused": Fusion(**fusions[matcher.variant])(*parts[1])}
 
 
-def calibrate(matcher, sets, constants, prove_altered):
-    """Update the constants of one matcher and modality, and yield the rows of its proof."""
-    scores = [score_impostors(matcher, tuning, constants["fusion"]) for tuning in sets]
-    curves = constants["thresholds"].setdefault(sets[0].modality, {})[matcher.variant] = {}
+def write_json(path, values):
+    text = json.dumps(values, indent=2, sort_keys=True)
+    path.write_text(re.sub(r"\[\s+([^][]*?)\s+]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n")
+
+
+def save_curves(pipeline, curves):
+    """File each score's thresholds at `EXPONENTS`, in place of those of the variant's earlier versions."""
+    path = CALIBRATIONS / f"{pipeline.matcher.name}.json"
+    thresholds = json.loads(path.read_text())["thresholds"] if path.exists() else {}
+    known = thresholds.get(pipeline.modality, {})
+    others = {key: each for key, each in known.items() if key.split("/")[0] != pipeline.matcher.variant}
+    thresholds[pipeline.modality] = others | {pipeline.identity: curves}
+    write_json(path, {"exponents": EXPONENTS.tolist(), "thresholds": thresholds})
+
+
+def calibrate(matcher, sets, fusions, prove_altered, write):
+    """Fit the constants of one matcher and modality, and yield the rows of its proof."""
+    scores, curves = [score_impostors(matcher, tuning, fusions) for tuning in sets], {}
     for name in matcher.score_names:
         impostors = [each[name] for each in scores]
         curves[name] = fit_thresholds(impostors, 10.0**EXPONENTS).tolist()
@@ -86,6 +102,9 @@ def calibrate(matcher, sets, constants, prove_altered):
             copies = (samples_of(matcher, regions_of(tuning)[:COPIES], alter) for tuning in sets)
             altered = (score_all_pairs(matcher, samples, [name])[1][name] for samples in copies)
             yield matcher.variant, f"{name}, {change}", *map(accepted, altered, without)
+    if write:
+        write_json(FUSIONS, fusions)
+        save_curves(Pipeline(matcher, sets[0].modality), curves)
 
 
 def accepted(impostor, threshold):
@@ -98,7 +117,7 @@ def main():
     parser.add_argument("--variant", choices=[each.variant for each in VARIANTS], action="append")
     parser.add_argument("--dry-run", action="store_true", help="print the proof, and write nothing")
     options = parser.parse_args()
-    constants = json.loads(CONSTANTS.read_text()) | {"exponents": EXPONENTS.tolist()}
+    fusions = json.loads(FUSIONS.read_text())
     matchers = [each for each in VARIANTS if each.variant in (options.variant or [each.variant])]
     for modality in options.modality or MODALITIES:
         sets = [tuning for tuning in TUNING_SETS if tuning.modality == modality]
@@ -108,13 +127,10 @@ def main():
             (
                 row
                 for each in matchers
-                for row in calibrate(each, sets, constants, each.variant == DEFAULT_MATCHER)
+                for row in calibrate(
+                    each, sets, fusions, each.variant == DEFAULT_MATCHER, not options.dry_run
+                )
             ),
-        )
-    if not options.dry_run:
-        text = json.dumps(constants, indent=2, sort_keys=True)
-        CONSTANTS.write_text(
-            re.sub(r"\[\s+([^][]*?)\s+]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n"
         )
 
 

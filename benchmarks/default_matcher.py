@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from tuning import CASIA, moved, regions_of, samples_of
 
 import tegata
-from tegata.defaults import DEFAULT_FMR
+from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
 from tegata.matching.poc import search_coarsely
 from tegata.matching.poc.layout import make_layout

@@ -12,7 +12,7 @@ from tegata.images import encode_image, read_photo, to_grey
 from tegata.keys import Key
 from tegata.regions.preparation import prepare_face
 from tegata.scrambling import scramble
-from tegata.scrambling.auditing import reassemble
+from tegata.scrambling.audit.run import reassemble
 
 HEADER = ("images", "lighting", "pattern", "format", "exact", "right seams", "called whole", "seconds")
 

@@ -22,9 +22,10 @@ from tegata.images import encode_image, read_photo
 from tegata.keys import Key
 from tegata.matching import create_matcher
 from tegata.matching.eigenface.kernels import KERNELS
-from tegata.matching.eigenface.matcher import OPEN_SET
+from tegata.matching.eigenface.parameters import OPEN_SET
 from tegata.matching.eigenface.strangers import lowest_fmr, try_strangers
 from tegata.metrics import eer
+from tegata.pipeline import Pipeline
 from tegata.scrambling import scramble
 
 COMPONENTS = (40, 60, 80, 100, 120)
@@ -43,7 +44,7 @@ KEY = Key("etc", bytes(range(32)))
 @cache
 def samples_of(name, lighting="corrected"):
     matcher = create_matcher("eigenface", lighting=lighting)
-    samples, failed = extract_samples(photos_of(name), matcher, modality="face", cropped=True)
+    samples, failed = extract_samples(photos_of(name), Pipeline(matcher, "face", cropped=True))
     assert not failed, failed
     return samples
 
@@ -169,7 +170,7 @@ def gallery_rates(name, people, photos, fmr, seed):
         for some in (probes, [each for each in samples if each.label not in known])
     )
     own = theirs[np.array([each.label for each in probes])[:, None] == model.labels]
-    verifying, identifying = (strangers.threshold(fmr, identifying=each) for each in (False, True))
+    verifying, identifying = (strangers.at(fmr, people) for people in (1, strangers.people))
     return (
         np.mean(others >= verifying),
         np.mean(own >= verifying),

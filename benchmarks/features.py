@@ -20,10 +20,10 @@ from common import OUT, print_table, run_parts
 from server_load import running_server
 
 import tegata
-from tegata.gallery import tokens
+from tegata._support.parallel import usable_cores
+from tegata.access import Access
 from tegata.matching import create_matcher
 from tegata.matching.eigenface.strangers import try_strangers
-from tegata.parallel import usable_cores
 
 MODALITIES = ("palm", "face")
 FEW = 10
@@ -75,8 +75,7 @@ def interfaces(location: Path, key: Path):
         client.request(method, f"v1/{route}", data=fields, files=files).raise_for_status()
 
     with tegata.Gallery(location, key) as gallery:
-        with gallery.vault.writing() as contents:
-            headers = {"Authorization": f"Bearer {tokens.create(contents, 'admin')[1]}"}
+        headers = {"Authorization": f"Bearer {Access(gallery).create_token('admin')[1]}"}
         with (
             running_server(location, key) as (url, _),
             httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as client,

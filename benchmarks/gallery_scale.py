@@ -20,14 +20,13 @@ from distractors import left_palms, make_distractor
 from tuning import TUNING_SETS, regions_of, samples_of
 
 from tegata import Gallery
-from tegata.defaults import DEFAULT_FMR
+from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.parallel import map_on_cores
 from tegata.errors import PhotoError
-from tegata.gallery.records import make_sample
+from tegata.gallery.records import NewSample
 from tegata.gallery.search import SHORT_LIST, score_samples
 from tegata.matching import create_matcher
-from tegata.matching.thresholds import require_threshold
-from tegata.parallel import map_on_cores
-from tegata.regions import extract_region
+from tegata.pipeline import Pipeline
 
 ENROLLED, STRANGERS = range(101, 201), range(201, 302)
 PHOTOS_A_PALM = 3
@@ -85,8 +84,7 @@ def build(options):
 def distractor_samples(palms):
     def attempt(seed):
         with suppress(PhotoError):
-            region = extract_region(make_distractor(palms, seed), cropped=True)
-            return make_sample(MATCHER, region, MATCHER.template(region.pixels))
+            return NewSample.of(Pipeline(MATCHER, cropped=True).examine(make_distractor(palms, seed)))
 
     return filter(None, map_on_cores(attempt, itertools.count()))
 
@@ -243,7 +241,7 @@ def sensors(options):
         samples = samples_of(MATCHER, regions_of(tuning))
         labels, templates = np.array([s.label for s in samples]), np.array([s.template for s in samples])
         sketches = np.array([MATCHER.sketch(template) for template in templates])
-        threshold = require_threshold(MATCHER, "agreement", tuning.modality, DEFAULT_FMR, SIZES[-1])
+        threshold = Pipeline(MATCHER, tuning.modality).decider(DEFAULT_FMR).threshold(SIZES[-1])
         matches, impostors = [], []
         for at, probe in enumerate(samples):
             rough, others = MATCHER.score_sketches(probe.template, sketches), labels != probe.label

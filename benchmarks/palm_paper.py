@@ -16,12 +16,13 @@ import palm_copies
 from common import DATA, on_cores, percent, photos_of, print_table, run_parts, run_yardstick
 
 import tegata
+from tegata._support.parallel import map_on_cores
 from tegata.evaluation import AllPairs, extract_samples, score_tile
 from tegata.evaluation.tally import ScoreCounts
 from tegata.images import read_photo
 from tegata.matching import create_matcher
-from tegata.matching.calibration import find_fusion
-from tegata.parallel import map_on_cores
+from tegata.matching.points.matcher import find_fusion
+from tegata.pipeline import Pipeline
 from tegata.regions import extract_region
 
 SCORES = ("count", "concentration", "fused")
@@ -42,7 +43,7 @@ def accuracy(_):
         for name, published in PAPER.items():
             yield name, "the paper", "", *map(percent, published), ""
             matcher, photos = create_matcher(name), photos_of("casia")
-            samples, failed = extract_samples(photos, matcher)
+            samples, failed = extract_samples(photos, Pipeline(matcher))
             pairing = AllPairs().pair(matcher, samples)
             untuned = np.array([sample.label >= FIRST_UNTUNED for sample in samples])
             tiles = map_on_cores(partial(count_tile, pairing, untuned), pairing.tiles())

@@ -26,9 +26,9 @@ from common import photos_of, print_table
 from threadpoolctl import threadpool_limits
 
 import tegata
+from tegata._support.parallel import map_on_cores, usable_cores
+from tegata.access import Access
 from tegata.errors import PhotoError
-from tegata.gallery import tokens
-from tegata.parallel import map_on_cores, usable_cores
 
 SAMPLES = 3  # for each palm
 IMPOSTORS = 0.25  # of the claims
@@ -152,8 +152,7 @@ def main() -> int:
         with tegata.Gallery(location, key) as gallery:
             claims = enrol(gallery, options.people)
             expected, library = ask_library(gallery, claims, options.seconds / 3)
-            with gallery.vault.writing() as contents:
-                _, token = tokens.create(contents, "terminal")
+            _, token = Access(gallery).create_token("terminal")
         with running_server(location, key) as (url, server):
             requests = [prepare(url, token, claim) for claim in claims]
             start, cpu = time.monotonic(), sum(server.cpu_times()[:2])

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from common import photos_of
 
+from tegata._support.parallel import map_on_cores
 from tegata.errors import PhotoError
 from tegata.evaluation import AllPairs, Sample, collect_scores
-from tegata.parallel import map_on_cores
 from tegata.regions import extract_region
 
 ALTERATIONS = {

@@ -7,32 +7,21 @@ from pathlib import Path
 import pytest
 
 import tegata
-from tegata.compiling import find_sources
 
 PACKAGE = Path(tegata.__file__).parent
-
-
-def sources(module):
-    return {path.relative_to(PACKAGE).as_posix() for path in find_sources(module)}
-
-
-def test_a_kernel_depends_on_what_it_imports_and_on_nothing_else():
-    found = sources("tegata.matching.poc.agreement")
-    assert {"compiling.py", "matching/poc/agreement.py", "matching/lanes.py", "matching/texture.py"} <= found
-    assert not any("eigenface" in name or "sift" in name for name in found)
-    assert not any("matching" in name for name in sources("tegata.regions.face.cascade"))
 
 
 @pytest.fixture
 def package(tmp_path):
     """A small `tegata` with one kernel, which returns a constant from another file."""
     folder = tmp_path / "tegata"
-    folder.mkdir()
+    for part in ("_support", "sums", "other"):
+        (folder / part).mkdir(parents=True)
     (folder / "__init__.py").touch()
-    shutil.copy(PACKAGE / "compiling.py", folder)
-    (folder / "constants.py").write_text("ANSWER = 1\n")
-    (folder / "sums.py").write_text(
-        "from tegata import constants\nfrom tegata.compiling import kernel\n"
+    shutil.copy(PACKAGE / "_support/compiling.py", folder / "_support")
+    (folder / "sums/constants.py").write_text("ANSWER = 1\n")
+    (folder / "sums/__init__.py").write_text(
+        "from tegata.sums import constants\nfrom tegata._support.compiling import kernel\n"
         "@kernel\ndef answer():\n    return constants.ANSWER\n"
     )
     return folder
@@ -50,17 +39,19 @@ def ask(package, home):
 
 def test_a_cached_kernel_is_renewed_when_a_constant_in_another_file_changes(package, tmp_path):
     assert ask(package, tmp_path)[0] == 1
-    (package / "constants.py").write_text("ANSWER = 20\n")
+    (package / "sums/constants.py").write_text("ANSWER = 20\n")
     assert ask(package, tmp_path)[0] == 20
+    (package / "other/unrelated.py").write_text("ANSWER = 3\n")
+    assert ask(package, tmp_path) == (20, "")
 
 
 def test_only_the_first_run_compiles_and_says_so_though_the_package_is_unwritable(package, tmp_path):
-    (package / "__pycache__").touch()  # A file in the folder's place stops even root.
+    (package / "sums/__pycache__").touch()  # A file in the folder's place stops even root.
     assert "later runs skip this" in ask(package, tmp_path)[1]
     assert ask(package, tmp_path) == (1, "")
 
 
 def test_kernels_run_where_nothing_is_writable(package):
-    (package / "__pycache__").touch()
-    answer, logged = ask(package, home=package / "__pycache__")
+    (package / "sums/__pycache__").touch()
+    answer, logged = ask(package, home=package / "sums/__pycache__")
     assert (answer, "NUMBA_CACHE_DIR" in logged) == (1, True)

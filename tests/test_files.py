@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from tegata._support.files import check_outputs, open_atomic
 from tegata.cli import run
 from tegata.demo.hands import draw_hand
 from tegata.errors import TegataError
-from tegata.files import check_outputs, open_atomic
 from tegata.images import write_image
 from tegata.keys import Key, write_key
 

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from tegata.errors import TegataError
-from tegata.folders import find_photos, name_outputs
+from tegata.images.folders import find_photos, name_outputs
 
 
 def touch(folder, *names):

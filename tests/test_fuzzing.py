@@ -11,9 +11,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import tegata
+from tegata._support.files import check_outputs
 from tegata.demo.faces import draw_face_region
 from tegata.errors import GalleryError, PhotoError, TamperingError, TegataError
-from tegata.files import check_outputs
 from tegata.gallery.sealing import Sealer
 from tegata.images import encode_image, read_photo
 from tegata.keys import Key, read_key, write_key

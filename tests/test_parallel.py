@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tegata import parallel
+from tegata._support import parallel
 
 
 @pytest.fixture(autouse=True)

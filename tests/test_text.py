@@ -1,6 +1,6 @@
 import pytest
 
-from tegata.text import percent, printable
+from tegata._support.text import percent, printable
 
 
 @pytest.mark.parametrize(

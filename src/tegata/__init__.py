@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from tegata.errors import PhotoError, TegataError
 
 if TYPE_CHECKING:
-    from tegata import etc
-    from tegata.comparison import Decision, compare
+    from tegata import etc, metrics
     from tegata.evaluation import Evaluation, evaluate
     from tegata.gallery import Gallery
     from tegata.matching.eigenface.transformer import Eigenfaces
+    from tegata.pipeline import Decision, compare
     from tegata.regions.crop import crop
 
 __version__ = "0.1.0"
@@ -28,26 +28,30 @@ __all__ = [
     "crop",
     "etc",
     "evaluate",
+    "metrics",
 ]
 
 _HOMES = {
-    "Decision": "tegata.comparison",
+    "Decision": "tegata.pipeline",
     "Eigenfaces": "tegata.matching.eigenface.transformer",
     "Evaluation": "tegata.evaluation",
     "Gallery": "tegata.gallery",
-    "compare": "tegata.comparison",
+    "compare": "tegata.pipeline",
     "crop": "tegata.regions.crop",
     "evaluate": "tegata.evaluation",
 }
 
 
+_MODULES = ("errors", "etc", "keys", "matching", "metrics", "regions", "scrambling")
+
+
 def __getattr__(name: str) -> object:
-    if name == "etc":
-        return import_module("tegata.etc")
+    if name in _MODULES:
+        return import_module(f"tegata.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'tegata' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return sorted({*__all__, *_MODULES, "__version__"})

@@ -36,6 +36,18 @@ class DuplicateError(TegataError):
     """A photo to be enrolled matches someone else."""
 
 
+class UndecidedError(TegataError):
+    """No decision can be made at this FMR, for want of a calibration that reaches it."""
+
+
+class TooManyAttemptsError(TegataError):
+    """A caller has failed too often in a row, and must wait so many `seconds`."""
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"Too many failed attempts in a row. Try again in {seconds} s.")
+        self.seconds = seconds
+
+
 class GalleryError(TegataError):
     """The gallery as a whole cannot be used: it is missing, or its key or its settings are not these."""
 

@@ -6,16 +6,16 @@ EtC images hide little: see docs/security.md, and run `audit` on them.
 from functools import partial
 from pathlib import Path
 
-from tegata.defaults import DEFAULT_BLOCK, DEFAULT_LIGHTING
+from tegata._support.defaults import DEFAULT_BLOCK, DEFAULT_LIGHTING
+from tegata._support.files import PathLike
+from tegata._support.parallel import Progress, no_progress
 from tegata.errors import PhotoError, TegataError
-from tegata.files import PathLike
 from tegata.images import JPEG_QUALITY, encode_image, format_to_write, lost_on_reading, read_photo
 from tegata.keys import Key, KeyLike, read_key, write_key
-from tegata.parallel import Progress, no_progress
 from tegata.regions.extraction import extract_region
 from tegata.regions.preparation import check_lighting, prepare_face
 from tegata.scrambling import jobs
-from tegata.scrambling.auditing import Audit, audit
+from tegata.scrambling.audit.run import Audit, audit
 from tegata.scrambling.cipher import PURPOSE, check_block
 from tegata.scrambling.encoding import decode, encode
 from tegata.scrambling.header import FACE_SIDE, Header

@@ -10,8 +10,8 @@ from typing import Self, TypeAlias
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
+from tegata._support.files import KEY_MARK, MAX_KEY_BYTES, PathLike
 from tegata.errors import TegataError
-from tegata.files import KEY_MARK, MAX_KEY_BYTES, PathLike
 
 VERSION = 1
 SECRET_BYTES = 32

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata.errors import TegataError
 
 _BOTH_KINDS = "Error rates need scores of both kinds. Pass genuine and impostor scores."

@@ -1,7 +1,7 @@
 import shlex
 
-from tegata.comparison import compare
 from tegata.demo import run_demo
+from tegata.pipeline import compare
 
 
 def test_the_demo_shows_a_match_and_a_non_match_and_suggests_a_command_that_works(tmp_path):

@@ -19,23 +19,36 @@ class Shades:
 class ShadeMatcher:
     """A template is the first pixel. "near" is minus the distance; "lighter" is probe less reference."""
 
-    learns: bool = False
     name = variant = "shade"
+    version = 1
     score_names = ("near", "lighter")
 
     def template(self, region):
         return int(region[0, 0])
 
     def references(self, templates, labels):
-        if not self.learns:
-            return Shades(np.array(templates), list(labels))
-        identities = sorted(set(labels))
-        means = [np.mean(templates, where=np.array(labels) == identity) for identity in identities]
-        return Shades(np.array(means), identities)
+        return Shades(np.array(templates), list(labels))
 
     def score(self, probes, references, names):
         lighter = np.subtract.outer(probes, references.shades)
         return np.float32([{"near": -abs(lighter), "lighter": lighter}[name] for name in names])
+
+
+class LearningShadeMatcher(ShadeMatcher):
+    """Learns each identity's mean shade, and no thresholds."""
+
+    deciding_score = "none"
+    require_evidence = learn_thresholds = save_model = load_model = pytest.fail
+
+    def references(self, templates, labels):
+        identities = sorted(set(labels))
+        means = [np.mean(templates, where=np.array(labels) == identity) for identity in identities]
+        return Shades(np.array(means), identities)
+
+
+@pytest.fixture(scope="session")
+def learning_shade_matcher():
+    return LearningShadeMatcher
 
 
 @pytest.fixture(scope="session")

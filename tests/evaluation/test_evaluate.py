@@ -23,9 +23,12 @@ def lay_out(folder, **identities):
 
 
 @pytest.fixture(autouse=True)
-def _shade_matchers(monkeypatch, shade_matcher):
+def _shade_matchers(monkeypatch, shade_matcher, learning_shade_matcher):
     """The score "near" accepts a distance of up to 100,000 times the FMR. "lighter" has no calibration."""
-    monkeypatch.setattr(run, "choose_matcher", lambda name, first: shade_matcher(learns=name == "learning"))
+    kinds = {"learning": learning_shade_matcher}
+    monkeypatch.setattr(
+        "tegata.pipeline.pipeline.create_matcher", lambda name: kinds.get(name, shade_matcher)()
+    )
     monkeypatch.setattr(
         run,
         "find_threshold",

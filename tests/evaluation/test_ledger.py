@@ -6,7 +6,7 @@ import numpy as np
 
 from tegata import metrics
 from tegata.evaluation import AllPairs, ProbeSet, Sample, ledger, reservoir, score_tile
-from tegata.evaluation.details import gather_details
+from tegata.evaluation.gathering import gather_details
 from tegata.evaluation.rates import summarise
 from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows
 

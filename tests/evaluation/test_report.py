@@ -12,6 +12,7 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
+from tegata._support.text import percent
 from tegata.demo.hands import draw_hand
 from tegata.errors import TegataError
 from tegata.evaluation import evaluate
@@ -19,10 +20,9 @@ from tegata.evaluation.report import write_report
 from tegata.evaluation.report.det import ProbitScale, draw_det
 from tegata.evaluation.report.page import ListLengths
 from tegata.evaluation.report.photos import Photos, group_by_reason
-from tegata.folders import Failure
 from tegata.images import read_photo, write_image
+from tegata.images.folders import Failure
 from tegata.regions.extraction import extract_region
-from tegata.text import percent
 
 
 class Page(HTMLParser):

@@ -9,6 +9,8 @@ import sqlalchemy as sql
 
 import tegata
 from tegata.demo.hands import draw_palm
+from tegata.matching import create_matcher
+from tegata.pipeline import Pipeline
 
 
 @pytest.fixture(autouse=True)
@@ -61,3 +63,16 @@ def staff(location, palm):
         gallery.enroll("alice", [palm(1, 0), palm(1, 1)])
         gallery.enroll("bob", palm(2, 0))
         yield gallery
+
+
+@pytest.fixture
+def upgrade(monkeypatch):
+    """Raises the default matcher's version, and lets it keep its calibration."""
+    matcher = create_matcher()
+    kind, curve = type(matcher), Pipeline(matcher).decider(0.1).thresholds.curve
+
+    def upgrade():
+        monkeypatch.setattr(kind, "version", kind.version + 1)
+        monkeypatch.setattr(kind, "calibration", lambda *_: curve, raising=False)
+
+    return upgrade

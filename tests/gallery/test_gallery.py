@@ -17,7 +17,7 @@ from tegata.gallery.gallery import MAX_SAMPLES
 from tegata.gallery.store import ROWS, Transaction
 from tegata.images import write_image
 from tegata.matching import create_matcher
-from tegata.matching.thresholds import require_threshold
+from tegata.pipeline.calibration import require_threshold
 
 
 def test_decisions_are_those_of_compare_with_the_fmr_shared_among_samples(staff, palm):
@@ -152,12 +152,12 @@ def test_a_refused_first_enrolment_makes_neither_gallery_nor_key(location, home)
     assert not list(home.rglob("*.key"))
 
 
-def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, location, palm, monkeypatch):
+def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, palm, monkeypatch, upgrade):
     kind = type(create_matcher())
     template = kind.template
     monkeypatch.setattr(kind, "template", lambda self, region: template(self, region.T.copy()))
     assert not staff.verify("alice", palm(1, 2))
-    monkeypatch.setattr(kind, "version", kind.version + 1)
+    upgrade()
     decision = staff.verify("alice", palm(1, 2))
     assert decision
     assert staff.identify(palm(1, 2)).score == decision.score
@@ -165,8 +165,8 @@ def test_a_new_matcher_version_rebuilds_templates_from_the_records(staff, locati
         assert not contents.is_stale
 
 
-def test_a_rebuild_outlasts_the_refused_question_that_began_it(staff, palm, monkeypatch):
-    monkeypatch.setattr(type(create_matcher()), "version", create_matcher().version + 1)
+def test_a_rebuild_outlasts_the_refused_question_that_began_it(staff, palm, upgrade):
+    upgrade()
     with pytest.raises(TegataError, match="calibrated down to"):
         staff.identify(palm(1, 2), fmr=1e-30)
     with staff.vault.reading() as contents:
@@ -186,7 +186,9 @@ def test_an_open_file_is_not_taken_for_a_list_of_photos(staff):
         staff.enroll("carol", io.BytesIO(b"P5\n"))
 
 
-def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(staff, palm, monkeypatch, tmp_path, caplog):
+def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(
+    staff, palm, monkeypatch, upgrade, tmp_path, caplog
+):
     kind = type(create_matcher())
     template, unfit = kind.template, [staff.examine(palm(person, 0)).template for person in (1, 2, 3)]
     staff.enroll("carol", palm(3, 0))
@@ -197,7 +199,7 @@ def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(staff, palm, monkey
         return template(self, region)
 
     monkeypatch.setattr(kind, "template", stricter)
-    monkeypatch.setattr(kind, "version", kind.version + 1)
+    upgrade()
     for _ in ("before the rebuild", "after it"):
         assert staff.verify("alice", palm(1, 2))
         with pytest.raises(TegataError, match="no sample of 'bob' suits"):
@@ -209,7 +211,7 @@ def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(staff, palm, monkey
     assert staff.people() == [Member("alice", 2), Member("bob", 1)]
 
     monkeypatch.setattr(kind, "template", template)
-    monkeypatch.setattr(kind, "version", kind.version + 1)
+    upgrade()
     assert [staff.identify(palm(person, 2)).person for person in (2, 3)] == ["bob", None]
     with staff.vault.reading() as contents:
         rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))

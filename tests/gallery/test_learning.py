@@ -5,10 +5,10 @@ import pytest
 from tegata import Gallery, TegataError, etc
 from tegata.demo.faces import draw_face_region
 from tegata.errors import DuplicateError, StoreError, UnknownPersonError
-from tegata.gallery import learning
 from tegata.gallery.contents import MODEL, Contents
 from tegata.images import write_image
 from tegata.keys import Key
+from tegata.matching.eigenface import matcher as learning
 
 face = cache(draw_face_region)
 FACES = {"modality": "face", "cropped": True, "matcher": "eigenface"}

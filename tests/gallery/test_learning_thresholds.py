@@ -36,8 +36,7 @@ def exponential(random, shape):
 def test_strangers_pass_at_about_the_rate_asked_or_less(people, fmr):
     learnt = [Lottery(people, exponential, seed).calibrate() for seed in range(200)]
     verifying, identifying = (
-        np.exp(-10 * np.array([each.threshold(fmr, identifying=mode) for each in learnt]))
-        for mode in (False, True)
+        np.exp(-10 * np.array([each.at(fmr, attempts) for each in learnt])) for attempts in (1, people)
     )
     assert fmr / 4 < verifying.mean() < 1.2 * fmr
     assert fmr / 4 < (1 - (1 - identifying) ** people).mean() < 1.2 * fmr
@@ -47,19 +46,19 @@ def test_a_stranger_with_many_photos_weighs_no_more_than_another():
     lottery = Lottery(20, exponential)
     few, many = lottery.calibrate(), lottery.calibrate([300, 1, 7, 1] * 5)
     assert many.pairs == few.pairs == 20 * 16
-    assert many.threshold(0.01, identifying=True) == pytest.approx(few.threshold(0.01, identifying=True))
+    assert many.at(0.01, 20) == pytest.approx(few.at(0.01, 20))
 
 
 def test_twins_lift_the_threshold_above_what_the_tail_predicts():
     lottery = Lottery(15, exponential)
     lottery.scores[0, 1] = lottery.scores[1, 0] = 3
-    assert lottery.calibrate().threshold(0.01, identifying=False) > 3
+    assert lottery.calibrate().at(0.01, 1) > 3
 
 
 @given(st.floats(0.005, 0.1), st.floats(0.005, 0.1), st.booleans())
 def test_a_lower_fmr_never_lowers_the_threshold(a, b, identifying):
     strangers = Lottery(30, exponential).calibrate()
-    strict, lax = (strangers.threshold(fmr, identifying=identifying) for fmr in sorted((a, b)))
+    strict, lax = (strangers.at(fmr, strangers.people if identifying else 1) for fmr in sorted((a, b)))
     assert strict >= lax
 
 

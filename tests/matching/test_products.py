@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tegata.matching.products import INDEX_BITS, as_pairs, find_nearest, lay_out_all, multiply
+from tegata.matching.vectors.products import INDEX_BITS, as_pairs, find_nearest, lay_out_all, multiply
 
 
 @given(
@@ -31,8 +31,8 @@ def test_products_equal_numpy(query_count, candidate_count, pairs, largest, seed
 def test_a_processor_without_the_multiply_add_gives_the_same_products(tmp_path):
     program = """if True:
         import numpy as np
-        from tegata.matching.products import as_pairs, lay_out_all, multiply
-        from tegata.matching.lanes import WIDTH
+        from tegata.matching.vectors.products import as_pairs, lay_out_all, multiply
+        from tegata.matching.vectors.lanes import WIDTH
         a, b = np.random.default_rng(0).integers(-255, 256, (2, 40, 30))
         print(WIDTH, np.array_equal(multiply(as_pairs(a), lay_out_all(b))[:, :40], a @ b.T))
     """

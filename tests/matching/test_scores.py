@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 from sklearn.mixture import GaussianMixture
 
-from tegata.matching.correspondences import Batch, Correspondences
 from tegata.matching.fusion import WEIGHTS, fit_fusion
 from tegata.matching.mixture import MIXTURE, fit_mixture, seed_mixture
-from tegata.matching.ransac import remove_outliers
+from tegata.matching.points.correspondences import Batch, Correspondences
+from tegata.matching.points.ransac import remove_outliers
 from tegata.matching.scores import concentration, count, count_sum
 from tegata.metrics import eer
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tegata.matching import MATCHERS, create_matcher
+from tegata.matching.protocols import Sketches
 
 # When a template or sketch is meant to change, raise the matcher's version and enter the new marks.
 MARKS = {
@@ -23,7 +24,7 @@ def region():
 def marks_of(matcher, template):
     """Project each part on random directions. Unlike a hash, this bears another machine's rounding."""
     parts = [template[name] for name in template.dtype.names] if template.dtype.names else [template]
-    if hasattr(matcher, "sketch"):
+    if isinstance(matcher, Sketches):
         parts.append(np.frombuffer(matcher.sketch(template), np.uint8))
     rng, marks = np.random.default_rng(0), []
     for part in parts:

@@ -19,7 +19,7 @@ def test_a_file_and_its_pixels_give_the_same_region(tmp_path):
 @pytest.mark.parametrize("cropped", [False, True])
 def test_the_surround_gives_the_region_back(cropped):
     region = extract_region(draw_hand(0, angle=30), cropped=cropped)
-    assert np.array_equal(MODALITIES["palm"].region_of(region.surround), region.pixels)
+    assert np.array_equal(MODALITIES["palm"].framing.recut(region.surround), region.pixels)
 
 
 def test_a_cropped_photo_is_kept_as_it_is_but_not_shared():

@@ -20,17 +20,21 @@ ASTRONAUT = data.astronaut()
 ASTRONAUT_EYES = np.array([[203.5, 101], [246.5, 103.5]])  # model-labelled
 
 
+def eyes_in(photo):
+    return find_face(photo).anchors
+
+
 def miss(found, eyes):
     """The distance of the worse eye from where it belongs, in spans."""
     return np.linalg.norm(found - eyes, axis=1).max() / np.linalg.norm(eyes[1] - eyes[0])
 
 
 def test_the_eyes_of_a_portrait_in_clutter_are_found():
-    assert miss(find_face(ASTRONAUT), ASTRONAUT_EYES) < 0.05
+    assert miss(eyes_in(ASTRONAUT), ASTRONAUT_EYES) < 0.05
 
 
 def test_grey_and_colour_give_the_same_eyes():
-    assert np.array_equal(find_face(ASTRONAUT), find_face(to_grey(ASTRONAUT)))
+    assert np.array_equal(eyes_in(ASTRONAUT), eyes_in(to_grey(ASTRONAUT)))
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
@@ -38,17 +42,17 @@ def test_grey_and_colour_give_the_same_eyes():
 def test_the_eyes_follow_tilt_size_and_place(angle, zoom, shift):
     move = cv2.getRotationMatrix2D((225, 120), angle, zoom)
     move[:, 2] += (100 + shift, 150 - shift)
-    found = find_face(cv2.warpAffine(ASTRONAUT, move, (640, 560)))
-    assert miss(found, find_face(ASTRONAUT) @ move[:, :2].T + move[:, 2]) < 0.03
+    found = eyes_in(cv2.warpAffine(ASTRONAUT, move, (640, 560)))
+    assert miss(found, eyes_in(ASTRONAUT) @ move[:, :2].T + move[:, 2]) < 0.03
 
 
 @pytest.mark.parametrize("light", [0.25, np.linspace(0.15, 1.6, 512)[:, None]], ids=["dim", "uneven"])
 def test_light_does_not_move_the_eyes(light):
-    assert miss(find_face((ASTRONAUT * light).clip(0, 255).astype(np.uint8)), ASTRONAUT_EYES) < 0.05
+    assert miss(eyes_in((ASTRONAUT * light).clip(0, 255).astype(np.uint8)), ASTRONAUT_EYES) < 0.05
 
 
 def test_a_tight_head_shot_is_enough():
-    assert miss(find_face(ASTRONAUT[65:175, 180:272]), ASTRONAUT_EYES - (180, 65)) < 0.05
+    assert miss(eyes_in(ASTRONAUT[65:175, 180:272]), ASTRONAUT_EYES - (180, 65)) < 0.05
 
 
 def test_a_synthetic_portrait_gives_that_persons_region():
@@ -77,33 +81,33 @@ def test_a_synthetic_portrait_gives_that_persons_region():
 )
 def test_a_photo_without_a_face_is_refused(photo):
     with pytest.raises(PhotoError, match="no face was found"):
-        find_face(photo())
+        eyes_in(photo())
 
 
 def test_two_faces_of_like_size_are_refused():
     with pytest.raises(PhotoError, match="more than one face"):
-        find_face(np.hstack([draw_face(0), draw_face(1, scale=0.8)]))
+        eyes_in(np.hstack([draw_face(0), draw_face(1, scale=0.8)]))
 
 
 def test_a_face_in_the_background_is_passed_over():
-    found = find_face(np.hstack([draw_face(0), draw_face(1, scale=0.4)]))
-    assert miss(found, find_face(draw_face(0))) < 0.02
+    found = eyes_in(np.hstack([draw_face(0), draw_face(1, scale=0.4)]))
+    assert miss(found, eyes_in(draw_face(0))) < 0.02
 
 
 def test_a_face_without_its_mouth_is_refused():
     with pytest.raises(PhotoError):
-        find_face(ASTRONAUT[:136])
+        eyes_in(ASTRONAUT[:136])
 
 
 def test_a_face_in_the_dark_is_refused():
     with pytest.raises(PhotoError, match="too dark"):
-        find_face(draw_face(0) // 16)
+        eyes_in(draw_face(0) // 16)
 
 
 def test_threads_do_not_disturb_each_other():
     photos = [draw_face(person) for person in range(4)]
     with ThreadPoolExecutor(4) as pool:
-        assert np.array_equal(list(pool.map(find_face, photos)), [find_face(photo) for photo in photos])
+        assert np.array_equal(list(pool.map(find_face, photos)), [eyes_in(photo) for photo in photos])
 
 
 def test_importing_regions_loads_nothing_that_only_faces_need():

@@ -10,8 +10,9 @@ from tegata.demo.faces import draw_face_region
 from tegata.images import read_photo, write_image
 from tegata.keys import Key
 from tegata.regions.preparation import prepare_face
-from tegata.scrambling import auditing, scramble
-from tegata.scrambling.seams import guess_block
+from tegata.scrambling import scramble
+from tegata.scrambling.audit import run as auditing
+from tegata.scrambling.audit.seams import guess_block
 
 KEY = Key("etc", bytes(range(32)))
 

@@ -10,8 +10,8 @@ import pytest
 import uvicorn
 
 import tegata
+from tegata.access import Access
 from tegata.demo.hands import draw_palm
-from tegata.gallery import tokens
 from tegata.images import encode_image
 from tegata.server import create_app
 
@@ -37,8 +37,7 @@ class Site:
     def client(self, role=None):
         client = Client(base_url=f"http://127.0.0.1:{self.port}", timeout=120, trust_env=False, verify=False)
         if role:
-            with self.gallery.vault.writing() as contents:
-                client.grant, client.token = tokens.create(contents, role)
+            client.grant, client.token = Access(self.gallery).create_token(role)
             client.headers["Authorization"] = f"Bearer {client.token}"
         return self._stack.enter_context(client)
 

@@ -11,15 +11,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tegata.access import access, guessing
 from tegata.gallery import attempts
-from tegata.gallery.attempts import Policy, Subject
-from tegata.server import desk
+from tegata.gallery.attempts import Subject
 
 
 @pytest.fixture
 def clock(monkeypatch):
     clock = SimpleNamespace(now=time.time(), time=lambda: clock.now)
-    monkeypatch.setattr(desk, "time", clock)
+    monkeypatch.setattr(access, "time", clock)
     return clock
 
 
@@ -72,14 +72,14 @@ def test_parallel_attempts_on_two_replicas(site, start, palm_file, clock, hand, 
 @pytest.mark.parametrize(("hand", "expected"), [(9, [200, 429]), (1, [200, 200])])
 def test_an_undecided_attempt_turns_nobody_away(site, palm_file, clock, monkeypatch, hand, expected):
     guesses(site.terminal, palm_file(9), 4, person="alice")
-    begin, verify, too_early = attempts.begin, site.gallery.verify, threading.Event()
+    begin, verify, too_early = guessing.begin, site.gallery.verify, threading.Event()
 
     def watched(*arguments):
         if wait := begin(*arguments):
             too_early.set()
         return wait
 
-    monkeypatch.setattr(attempts, "begin", watched)
+    monkeypatch.setattr(guessing, "begin", watched)
     monkeypatch.setattr(site.gallery, "verify", lambda *a, **k: too_early.wait(60) and verify(*a, **k))
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(partial(site.terminal.submit, "verify", person="alice"), [palm_file(hand)] * 2)
@@ -106,10 +106,11 @@ class Notes(dict):
 def test_a_flood_neither_loosens_the_limit_nor_grows_the_store(events):
     notes, now, admitted = Notes(), 0, {}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(attempts, "POLICY", Policy(pages=2, capacity=3))
+        patch.setattr(attempts, "PAGES", 2)
+        patch.setattr(guessing, "POLICY", guessing.Policy(capacity=3))
         for name, pause in events:
             now += pause
-            if not attempts.begin(notes, Subject("person", str(name)), now):
+            if not guessing.begin(notes, Subject("person", str(name)), now):
                 earlier = admitted.setdefault(name, [])
                 assert len(earlier) < 5 or now - earlier[-1] >= 30
                 earlier.append(now)
@@ -119,6 +120,6 @@ def test_a_flood_neither_loosens_the_limit_nor_grows_the_store(events):
 
 def test_a_clock_set_back_does_not_prolong_the_wait_and_counts_lapse():
     notes, alice = Notes(), Subject("person", "alice")
-    assert [attempts.begin(notes, alice, 10_000) for _ in range(6)] == [0] * 5 + [30]
-    assert [attempts.begin(notes, alice, now) for now in (100, 129, 130, 130)] == [30, 1, 0, 30]
-    assert [attempts.begin(notes, alice, 130 + 24 * 3600) for _ in range(6)] == [0] * 5 + [30]
+    assert [guessing.begin(notes, alice, 10_000) for _ in range(6)] == [0] * 5 + [30]
+    assert [guessing.begin(notes, alice, now) for now in (100, 129, 130, 130)] == [30, 1, 0, 30]
+    assert [guessing.begin(notes, alice, 130 + 24 * 3600) for _ in range(6)] == [0] * 5 + [30]

@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from tegata import __version__
+from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.cli import comparing, etc, folders, gallery, serving, tokens
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
@@ -45,6 +46,9 @@ def _options(
 
     Exit status: 0 done or match, 1 no match, 2 error.
     """
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6  # This limit is the program's to set, not a library's.
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

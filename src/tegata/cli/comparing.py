@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import tegata
+from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.cli import options
 from tegata.cli.terminal import Status, say, say_result
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MATCHER, DEFAULT_MODALITY
 
 
 def demo(
@@ -35,7 +35,7 @@ def compare(
     ] = None,
     modality: options.Modality = DEFAULT_MODALITY,
     cropped: options.Cropped = False,
-    matcher: Annotated[str, Option(metavar="NAME", help="poc or sift.")] = DEFAULT_MATCHER,
+    matcher: Annotated[str | None, Option(metavar="NAME", help="poc (the default) or sift.")] = None,
     ransac: options.Ransac = False,
     as_json: options.Json = False,
 ) -> None:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 import tegata
+from tegata._support.defaults import DEFAULT_BLOCK
 from tegata.cli import options
 from tegata.cli.terminal import note, note_failures, progress_bars, say, say_json, say_result
-from tegata.defaults import DEFAULT_BLOCK
 from tegata.errors import TegataError
 
 if TYPE_CHECKING:

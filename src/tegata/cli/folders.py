@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 import tegata
+from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.cli import options
 from tegata.cli.rates import say_evaluation
 from tegata.cli.terminal import note, note_failures, progress_bars, say, say_json
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
 from tegata.errors import TegataError
 
 

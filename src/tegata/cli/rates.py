@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tegata._support.text import percent
 from tegata.cli.terminal import say, say_table
-from tegata.text import percent
 
 if TYPE_CHECKING:
     from tegata.evaluation import Evaluation, Interval, ScoreRates

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Option
 
 import tegata
+from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.extras import require_extra
 from tegata.cli import options
 from tegata.cli.terminal import say
-from tegata.defaults import DEFAULT_FMR
-from tegata.extras import require_extra
 
 
 def serve(

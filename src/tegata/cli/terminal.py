@@ -10,11 +10,11 @@ from dataclasses import asdict
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TextIO
 
-from tegata.parallel import Progress, no_progress
-from tegata.text import printable
+from tegata._support.parallel import Progress, no_progress
+from tegata._support.text import printable
 
 if TYPE_CHECKING:
-    from tegata.folders import Failure
+    from tegata.images.folders import Failure
 
 _FAILURES_SHOWN = 20
 

@@ -1,6 +1,6 @@
 """The commands that say who may call the server."""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -18,15 +18,16 @@ def create(
         str,
         Option(metavar="admin|terminal", help="A terminal only verifies and identifies, and sees no score."),
     ],
+    label: Annotated[str, Option(metavar="TEXT", help="Who or what holds it, such as a door.")] = "",
     location: options.Location = None,
     key: options.KeyFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a token, and show it this once."""
-    from tegata.gallery import tokens
+    from tegata.access import Access
 
-    with tegata.Gallery(location, key) as gallery, gallery.vault.writing() as contents:
-        grant, token = tokens.create(contents, role)
+    with tegata.Gallery(location, key) as gallery:
+        grant, token = Access(gallery).create_token(role, label)
     if as_json:
         say_json(asdict(grant) | {"token": token})
     else:
@@ -38,15 +39,15 @@ def create(
 def list_tokens(
     location: options.Location = None, key: options.KeyFile = None, as_json: options.Json = False
 ) -> None:
-    """Show the id, role and age of each token."""
-    from tegata.gallery import tokens
+    """Show the id, role, age and label of each token."""
+    from tegata.access import Access
 
-    with tegata.Gallery(location, key) as gallery, gallery.vault.reading() as contents:
-        grants = tokens.grants(contents)
+    with tegata.Gallery(location, key) as gallery:
+        grants = Access(gallery).grants()
     if as_json:
         say_json(grants)
     elif grants:
-        say_table([("Id", "Role", "Created"), *((each.id, each.role, each.created) for each in grants)])
+        say_table([("Id", "Role", "Created", "Label"), *map(astuple, grants)])
     else:
         say("There is no token.")
 
@@ -59,8 +60,8 @@ def revoke(
     as_json: options.Json = False,
 ) -> None:
     """End a token. Every server refuses it from its next request on."""
-    from tegata.gallery import tokens
+    from tegata.access import Access
 
-    with tegata.Gallery(location, key) as gallery, gallery.vault.writing() as contents:
-        grant = tokens.revoke(contents, id)
+    with tegata.Gallery(location, key) as gallery:
+        grant = Access(gallery).revoke(id)
     say_result(grant, f"Revoked the {grant.role} token {grant.id}", as_json)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 
 JOINTS = (0.05, 0.38, 0.68)
 """Where a finger folds, as fractions of its length."""

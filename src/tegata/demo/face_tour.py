@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from tegata import etc
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.demo.faces import draw_face
 from tegata.images import write_image
 from tegata.keys import Key
-from tegata.matching import create_matcher
-from tegata.matching.intake import Intake, first_source
+from tegata.pipeline import Pipeline
 from tegata.scrambling.cipher import PURPOSE
 
 _PEOPLE = ("person-1", "person-2", "person-3", "person-4")
@@ -54,9 +53,9 @@ def show_faces(out: Path, say: Callable[[str], None]) -> None:
 
 def _match(folder: Path) -> _Trial:
     photos = [folder / name / f"{shot}.png" for name in _PEOPLE for shot in range(_ENROLLED_SHOTS)]
-    matcher = create_matcher("eigenface")
-    intake = Intake(matcher, "face", first=first_source(photos))
-    probe, *enrolled = (intake.take(photo)[1] for photo in (folder / _PROBE, *photos))
+    pipeline = Pipeline.choose(photos, modality="face", matcher="eigenface")
+    matcher = pipeline.matcher
+    probe, *enrolled = (pipeline.examine(photo).template for photo in (folder / _PROBE, *photos))
     references = matcher.references(enrolled, [photo.parent.name for photo in photos])
     scores = matcher.score([probe], references, matcher.score_names)[0, 0]
     return _Trial([probe, *enrolled[::_ENROLLED_SHOTS]], scores)

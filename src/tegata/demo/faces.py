@@ -9,7 +9,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.demo.painting import blur, smooth_noise
 from tegata.images import to_grey
 from tegata.regions.face import FACE_FRAMING
@@ -68,7 +68,7 @@ def draw_face_region(person: int, shot: int = 0) -> Pixels:
     """Return a synthetic grey region of that person's face, without drawing the portrait."""
     rng = np.random.default_rng([person, shot, 4])
     head = _head(person)
-    view = similarity(_EYES + rng.normal(0, 0.008 * _SPAN, (2, 2)), FACE_FRAMING.landmarks())
+    view = similarity(_EYES + rng.normal(0, 0.008 * _SPAN, (2, 2)), FACE_FRAMING.anchors())
     lit = head.colour * _light(head.relief, rng)[..., None]
     region = np.asarray(cv2.warpAffine(lit, view, (FACE_FRAMING.size,) * 2), np.float32)
     return to_grey(_expose(region, rng))

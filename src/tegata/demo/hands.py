@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.demo.anatomy import JOINTS, Anatomy, random_anatomy
 from tegata.demo.painting import blur, fill, smooth_noise, stroke
 from tegata.demo.skin import RESOLUTION, Skin, random_skin

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 
 _FRACTION_BITS = 4
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.demo.anatomy import smooth_curve
 from tegata.demo.painting import blur, smooth_noise, stroke
 

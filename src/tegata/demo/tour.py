@@ -5,12 +5,12 @@ from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
-from tegata.comparison import compare
+from tegata._support.text import percent
 from tegata.demo.face_tour import show_faces
 from tegata.demo.hands import draw_hand
 from tegata.evaluation import evaluate
 from tegata.images import write_image
-from tegata.text import percent
+from tegata.pipeline import compare
 
 _HANDS, _SHOTS = 4, 3
 

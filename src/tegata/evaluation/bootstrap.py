@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tegata.arrays import Flags, Floats, Integers
-from tegata.compiling import kernel
+from tegata._support.arrays import Flags, Floats, Integers
+from tegata._support.compiling import kernel
 from tegata.metrics import ErrorCurve
 
 

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from tegata import __version__
+from tegata._support.extras import require_extra
 from tegata.errors import TegataError
 from tegata.evaluation.tiles import Pairing, Tile, TileScores
-from tegata.extras import require_extra
 
 _CONNECT_SECONDS = 5
 _QUEUED_PER_THREAD = 4  # Enough to hide the trip to a worker and back.

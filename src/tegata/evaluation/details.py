@@ -1,99 +1,102 @@
-"""Draw from a settled ledger what the report plots and lists."""
+"""What an evaluation shows beside its figures: plots, and the photos that deserve a look."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
+from tegata._support.arrays import Floats, Integers
+from tegata.images.labels import LabelledPhoto
 
-from tegata.arrays import Floats
-from tegata.evaluation.duplicates import find_duplicates
-from tegata.evaluation.exhibits import Details, FusionPlots, ScoredPair, ScorePlots
-from tegata.evaluation.ledger import Ledger
-from tegata.evaluation.reservoir import Reservoir, Stratum
-from tegata.evaluation.samples import Sample
-from tegata.evaluation.suspects import find_label_errors
-from tegata.evaluation.tally import ScoreCounts
-from tegata.evaluation.tiles import Pairing
-from tegata.matching.fusion import WEIGHTS, Fusion, fit_fusion
-from tegata.metrics import ErrorCurve, count_around
+
+@dataclass(frozen=True, eq=False)
+class ScorePlots:
+    """What the plots of one score show.
+
+    Attributes:
+        fmr: (points,) falling from 1 to 0: at most a few thousand points of the DET curve.
+        fnmr: (points,) rising from 0 to 1. The ROC curve is `1 - fnmr` against `fmr`.
+        edges: (bins + 1,) evenly spaced from the lowest score to the highest.
+        genuine: (bins,) how many genuine pairs fall in each bin.
+        impostor: (bins,) the same for impostor pairs.
+    """
+
+    fmr: Floats
+    fnmr: Floats
+    edges: Floats
+    genuine: Integers
+    impostor: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class FusionPlots:
+    """The palm paper's two plots of count and concentration.
+
+    Attributes:
+        count: The name of the count that ran: "count" or "count-sum".
+        genuine: (2, pairs) count and concentration of an even draw of a few thousand pairs. Both may be 0.
+        impostor: The same.
+        weights: (weights,) the count's share in the fused score, from 0 to 1.
+        eers: (weights,) the EER with each. The lowest is fitted to these very pairs, so it is no result.
+        exact: Whether `eers` rests on all pairs. If not, on the hardest and a weighted draw of the rest.
+    """
+
+    count: str
+    genuine: Floats
+    impostor: Floats
+    weights: Floats
+    eers: Floats
+    exact: bool
 
 
 @dataclass(frozen=True)
-class Shown:
-    """How much is shown."""
+class ScoredPair:
+    """One pair. `reference` is None where the probe was scored against a whole enrolled identity."""
 
-    pairs: int = 10
-    """Worst pairs of each kind: what a reader will look at."""
-    points: int = 2_000
-    """Pairs of each kind in the scatter. More would only hide each other."""
-    bins: int = 80
-    """Of a histogram."""
-    curve_step: float = 0.02
-    """A DET curve gains a point when the log-odds of either rate has moved this far: about a pixel."""
+    reference: Path | None
+    reference_label: str
+    probe: Path
+    probe_label: str
+    score: float
 
 
-SHOWN = Shown()
+@dataclass(frozen=True)
+class LabelError:
+    """A photo that is unlike the others of its label, and clearly like another identity.
+
+    Attributes:
+        photo: Its path.
+        label: The label that it has.
+        own_score: Its mean score against that label, or None if it is in no genuine pair.
+        likely_label: The label of its best match among other identities.
+        match: That photo, or None if it is a whole enrolled identity.
+        score: The score of that match.
+    """
+
+    photo: Path
+    label: str
+    own_score: float | None
+    likely_label: str
+    match: Path | None
+    score: float
 
 
-def gather_details(ledger: Ledger, samples: Sequence[Sample], unlabelled: int = 0) -> Details:
-    """Collect the plots, the worst pairs and the suspect photos."""
-    pictured = [sample for sample in samples if sample.miniature is not None]
-    return Details(
-        plots={name: _score_plots(tally.scores) for name, tally in ledger.tallies.items()},
-        fusion=_fusion_plots(ledger),
-        worst_genuine=_worst_pairs(ledger.pairing, ledger.genuine),
-        worst_impostor=_worst_pairs(ledger.pairing, ledger.impostor),
-        label_errors=find_label_errors(ledger.likeness, ledger.genuine.drawn().scores[0]),
-        duplicates=find_duplicates(pictured, np.array([sample.miniature for sample in pictured])),
-        unlabelled=unlabelled,
-    )
+@dataclass(frozen=True, eq=False)
+class Details:
+    """What the report shows beside the figures. Pairs and label errors go by the first score.
 
+    Attributes:
+        plots: For each score.
+        fusion: None unless a count and the concentration both ran.
+        worst_genuine: The lowest genuine pairs, the worst first.
+        worst_impostor: The highest impostor pairs, the worst first.
+        label_errors: The likeliest first.
+        duplicates: Groups of photos that are copies of one picture.
+        unlabelled: How many of the failed photos have no label. They were never read, so none was refused.
+    """
 
-def _score_plots(counts: ScoreCounts) -> ScorePlots:
-    curve = counts.curve()
-    rates = np.clip([curve.fmr, curve.fnmr], 1e-15, 1 - 1e-15)
-    moved = np.diff(np.log(rates / (1 - rates)) // SHOWN.curve_step).any(axis=0)
-    kept = np.r_[True, moved] | np.r_[moved, True]  # Both ends of each move, so that corners stay.
-    values = counts.values.astype(np.float64)
-    edges = np.histogram_bin_edges(values, SHOWN.bins)
-    genuine, impostor = (np.histogram(values, edges, weights=kind)[0] for kind in counts.counts)
-    return ScorePlots(curve.fmr[kept], curve.fnmr[kept], edges, genuine, impostor)
-
-
-def _worst_pairs(pairing: Pairing, kept: Reservoir) -> tuple[ScoredPair, ...]:
-    worst = kept.hardest(0)[: SHOWN.pairs]
-    pairs = []
-    for number, score in zip(worst.numbers.tolist(), worst.scores[0].tolist(), strict=True):
-        row, column = divmod(number, len(pairing.targets))
-        probe, target = pairing.probes[row], pairing.targets[column]
-        pairs.append(ScoredPair(target.path, target.label, probe.path, probe.label, score))
-    return tuple(pairs)
-
-
-def _fusion_plots(ledger: Ledger) -> FusionPlots | None:
-    names = list(ledger.tallies)
-    count = next((name for name in ("count", "count-sum") if name in names), None)
-    if count is None or "concentration" not in names:
-        return None
-    both = [names.index(count), names.index("concentration")]
-    genuine, impostor = (kept.drawn().scores[both] for kept in (ledger.genuine, ledger.impostor))
-    fusion, eers = fit_fusion(genuine, impostor)
-    exact = genuine.shape[1] + impostor.shape[1] == ledger.entered
-    if not exact:
-        strata = ledger.genuine.strata(*both), ledger.impostor.strata(*both)
-        eers = np.array(
-            [_fused_eer(replace(fusion, weight=each), both, *strata) for each in WEIGHTS.tolist()]
-        )
-    return FusionPlots(count, genuine[:, : SHOWN.points], impostor[:, : SHOWN.points], WEIGHTS, eers, exact)
-
-
-def _fused_eer(fusion: Fusion, both: list[int], genuine: list[Stratum], impostor: list[Stratum]) -> float:
-    def fuse(stratum: Stratum) -> Floats:
-        return fusion(*stratum.pairs.scores[both])
-
-    levels = np.unique(np.concatenate([fuse(stratum) for stratum in genuine]))
-    counts = (
-        np.sum([stratum.weight * count_around(levels, fuse(stratum)) for stratum in strata], axis=0)
-        for strata in (genuine, impostor)
-    )
-    return ErrorCurve.from_counts(*counts).eer()
+    plots: dict[str, ScorePlots]
+    fusion: FusionPlots | None
+    worst_genuine: tuple[ScoredPair, ...]
+    worst_impostor: tuple[ScoredPair, ...]
+    label_errors: tuple[LabelError, ...]
+    duplicates: tuple[tuple[LabelledPhoto, ...], ...]
+    unlabelled: int

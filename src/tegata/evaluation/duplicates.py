@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
-from tegata.labels import LabelledPhoto
+from tegata._support.arrays import Floats, Pixels
+from tegata.images.labels import LabelledPhoto
 
 
 @dataclass(frozen=True)

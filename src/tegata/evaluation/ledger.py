@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tegata.arrays import Flags, Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers
 from tegata.evaluation.reservoir import Pairs, Reservoir
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.tally import Tally

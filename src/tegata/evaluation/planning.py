@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tegata._support.files import PathLike, check_outputs, file_id
 from tegata.errors import TegataError
 from tegata.evaluation.protocols import AllPairs, PairingProtocol, ProbeSet, RandomEnrolment
-from tegata.files import PathLike, check_outputs, file_id
-from tegata.folders import Failure
-from tegata.labels import LabelledFolder, LabelledPhoto, label_photos
-from tegata.matching.base import Matcher
+from tegata.images.folders import Failure
+from tegata.images.labels import LabelledFolder, LabelledPhoto, label_photos
+from tegata.matching.protocols import Matcher
 
 
 def plan_run(

@@ -12,8 +12,8 @@ import numpy as np
 from tegata.errors import TegataError
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.tiles import Pairing
-from tegata.labels import LabelledPhoto
-from tegata.matching.base import Matcher
+from tegata.images.labels import LabelledPhoto
+from tegata.matching.protocols import Learns, Matcher
 
 Labelled = TypeVar("Labelled", bound=LabelledPhoto)
 
@@ -35,6 +35,9 @@ class PairingProtocol(Protocol):
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
         """Make the pairs."""
 
+    def split(self, samples: Sequence[Sample]) -> tuple[Sequence[Sample], Sequence[Sample]]:
+        """Return the references and the probes."""
+
 
 @dataclass(frozen=True)
 class AllPairs:
@@ -47,7 +50,10 @@ class AllPairs:
         return sum(math.comb(size, 2) for size in _sizes(photos).values())
 
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
-        return Pairing.between(matcher, samples, samples, triangular=True)
+        return Pairing.between(matcher, *self.split(samples), triangular=True)
+
+    def split(self, samples: Sequence[Sample]) -> tuple[Sequence[Sample], Sequence[Sample]]:
+        return samples, samples
 
 
 @dataclass(frozen=True)
@@ -60,14 +66,14 @@ class ProbeSet:
     genuine_needs = "an identity with the same label in both folders"
 
     def count_genuine(self, matcher: Matcher, photos: Sequence[LabelledPhoto]) -> int:
-        references, probes = self._split(photos)
-        sizes = _sizes(references)
-        return sum(min(sizes[probe.label], 1) if matcher.learns else sizes[probe.label] for probe in probes)
+        references, probes = self.split(photos)
+        sizes, most = _sizes(references), 1 if isinstance(matcher, Learns) else len(references)
+        return sum(min(sizes[probe.label], most) for probe in probes)
 
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
-        return Pairing.between(matcher, *self._split(samples))
+        return Pairing.between(matcher, *self.split(samples))
 
-    def _split(self, photos: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    def split(self, photos: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
         references = [photo for photo in photos if photo.path not in self.probes]
         return references, [photo for photo in photos if photo.path in self.probes]
 

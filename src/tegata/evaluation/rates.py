@@ -10,6 +10,7 @@ from tegata.evaluation.reservoir import Reservoir
 from tegata.evaluation.results import DecisionRates, IdentificationRates, Intervals, ScoreRates
 from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing
+from tegata.matching.protocols import Learns
 from tegata.metrics import ErrorCurve, d_prime, first_rank_scores, fnir_at_fpir, rank_rate
 
 REPORTED_FMRS = (1e-3, 1e-4)
@@ -90,7 +91,7 @@ def _identify(ledger: Ledger, score: int, bootstrap: Bootstrap) -> Identificatio
     own, ranks = searches.own[score, searches.mated], searches.ranks[score, searches.mated]
     mated = Trials(first_rank_scores(own, ranks), pairing.probe_identities[searches.mated])
     # What a matcher has learnt of an identity cannot be left out afterwards.
-    strangers = ~searches.mated if pairing.matcher.learns else np.isfinite(searches.rival[score])
+    strangers = ~searches.mated if isinstance(pairing.matcher, Learns) else np.isfinite(searches.rival[score])
     non_mated = Trials(searches.rival[score, strangers], pairing.probe_identities[strangers])
     rank = {k: rank_rate(ranks, k) for k in REPORTED_RANKS if k == 1 or k < searches.gallery}
     fnirs = {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.arrays import Flags, Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers
 from tegata.evaluation.tally import sortable_bits
 
 KEPT_PAIRS = 2**17

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tegata.evaluation.bootstrap import Interval
-from tegata.evaluation.exhibits import Details
-from tegata.folders import Failure
+from tegata.evaluation.details import Details
+from tegata.images.folders import Failure
 
 
 @dataclass(frozen=True)

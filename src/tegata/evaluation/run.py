@@ -6,24 +6,27 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from typing import Unpack
 
+import numpy as np
+
 from tegata import __version__
-from tegata.defaults import DEFAULT_FMR, DEFAULT_MODALITY
-from tegata.errors import TegataError
+from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
+from tegata._support.files import PathLike, open_atomic
+from tegata._support.parallel import Progress, no_progress
+from tegata.errors import TegataError, UndecidedError
 from tegata.evaluation.cluster import Cluster
-from tegata.evaluation.details import gather_details
+from tegata.evaluation.gathering import gather_details
 from tegata.evaluation.ledger import Ledger
 from tegata.evaluation.planning import plan_run, require_outputs, require_pairs
 from tegata.evaluation.protocols import AllPairs
 from tegata.evaluation.rates import summarise
 from tegata.evaluation.results import Evaluation, EvaluationSettings, Seconds
-from tegata.evaluation.samples import extract_samples
+from tegata.evaluation.samples import Sample, extract_samples
 from tegata.evaluation.score_file import ScoreWriter
 from tegata.evaluation.tiles import TileScores, join_rows, score_on_cores
-from tegata.files import PathLike, open_atomic
 from tegata.matching import MatcherOptions, choose_scores
-from tegata.matching.intake import choose_matcher, first_source
-from tegata.matching.thresholds import find_threshold
-from tegata.parallel import Progress, no_progress
+from tegata.matching.protocols import Learns
+from tegata.pipeline import Decider, Pipeline
+from tegata.pipeline.decider import check_fmr
 
 
 def evaluate(
@@ -73,15 +76,15 @@ def evaluate(
             images are mixed with plain ones or with those of another key or preparation.
     """
     found, protocol = plan_run(folder, probes, enroll, seed, identity)
-    chosen = choose_matcher(matcher, first_source(photo.path for photo in found.photos), **options)
-    if chosen.learns and isinstance(protocol, AllPairs):
+    paths = (photo.path for photo in found.photos)
+    pipeline = Pipeline.choose(paths, modality=modality, cropped=cropped, matcher=matcher, **options)
+    if isinstance(chosen := pipeline.matcher, Learns) and isinstance(protocol, AllPairs):
         raise TegataError(
             f"The matcher {chosen.name} learns from enrolled photos. Give --enroll or --probes."
         )
     names = choose_scores(chosen, [scores] if isinstance(scores, str) else scores)
     require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
-    attempts = enroll if enroll and not chosen.learns else 1  # An impostor has one for each enrolled photo.
-    thresholds = {name: find_threshold(chosen, name, modality, fmr, attempts) for name in names}
+    check_fmr(fmr)
     require_outputs(found, [output for output in (score_file, report) if output is not None])
     if thumbnails and report is None:
         raise TegataError("--thumbnails are for the report. Give --report too.")
@@ -89,13 +92,13 @@ def evaluate(
     with ExitStack() as stack:
         score_tiles = score_on_cores if scheduler is None else stack.enter_context(Cluster(scheduler)).score
         started = time.perf_counter()
-        samples, refused = extract_samples(
-            found.photos, chosen, modality=modality, cropped=cropped, progress=progress
-        )
+        samples, refused = extract_samples(found.photos, pipeline, progress)
         failed = (*found.unlabelled, *refused)
         require_pairs(folder, protocol, chosen, samples, failed)
         extracted = time.perf_counter()
-        ledger = Ledger(protocol.pair(chosen, samples), thresholds)
+        pairing, (enrolled, _) = protocol.pair(chosen, samples), protocol.split(samples)
+        widest = int(np.diff(pairing.bounds).max())
+        ledger = Ledger(pairing, {name: _threshold(pipeline, name, fmr, enrolled, widest) for name in names})
         writer = None
         if score_file is not None:
             file = stack.enter_context(open_atomic(score_file))
@@ -135,6 +138,21 @@ def evaluate(
 
         write_report(report, evaluation, thumbnails=thumbnails)
     return evaluation
+
+
+def _threshold(
+    pipeline: Pipeline, score: str, fmr: float, enrolled: Sequence[Sample], samples: int
+) -> float | None:
+    """Return what a gallery of the enrolled would ask of a person with so many samples, if it can decide."""
+    decider, matcher = pipeline.decider(fmr, score), pipeline.matcher
+    try:
+        if isinstance(matcher, Learns) and score == matcher.deciding_score:
+            templates, labels = [each.template for each in enrolled], [each.label for each in enrolled]
+            matcher.require_evidence(len(set(labels)), fmr, identifying=False)
+            decider = Decider(matcher.learn_thresholds(templates, labels), fmr)
+        return decider.threshold(samples)
+    except UndecidedError:
+        return None
 
 
 def _enter_rows(

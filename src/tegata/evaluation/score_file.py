@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from tegata._support.files import PathLike
 from tegata.evaluation.tiles import Pairing, TileScores
-from tegata.files import PathLike
 
 _HEADER = b"bio_ref_subject_id,probe_subject_id,score,bio_ref_key,probe_key\n"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.arrays import Floats
-from tegata.evaluation.exhibits import LabelError
+from tegata._support.arrays import Floats
+from tegata.evaluation.details import LabelError
 from tegata.evaluation.ledger import Likeness
 
 

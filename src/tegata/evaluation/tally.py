@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata.errors import TegataError
 from tegata.metrics import ErrorCurve
 

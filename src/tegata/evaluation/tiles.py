@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tegata.arrays import Flags, Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers
+from tegata._support.parallel import map_on_cores
 from tegata.evaluation.samples import Sample
-from tegata.matching.base import Matcher, References
-from tegata.parallel import map_on_cores
+from tegata.matching.protocols import Learns, Matcher, References
+from tegata.pipeline import Decider
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Pairing:
         starts = [i for i, label in enumerate(labels) if not (by_identity and i and label == labels[i - 1])]
         everyone = dict.fromkeys([*labels, *(probe.label for probe in probes)])
         numbers = {label: number for number, label in enumerate(everyone)}
-        whole = by_identity or matcher.learns
+        whole = by_identity or isinstance(matcher, Learns)
         return cls(
             matcher,
             [replace(probe, miniature=None) for probe in probes],  # Workers are to see only regions.
@@ -145,8 +146,7 @@ def score_tile(pairing: Pairing, names: Sequence[str], tile: Tile) -> TileScores
     bounds = pairing.bounds[tile.targets.start : tile.targets.stop + 1]
     templates = [probe.template for probe in pairing.probes[tile.probes]]
     scores = pairing.matcher.score(templates, pairing.references[int(bounds[0]) : int(bounds[-1])], names)
-    if scores.shape[2] >= len(bounds):
-        scores = np.maximum.reduceat(scores, bounds[:-1] - bounds[0], axis=2)
+    scores = Decider.best_of_each(scores, bounds[:-1] - bounds[0])
     same = pairing.probe_identities[tile.probes, None] == pairing.target_identities[tile.targets]
     rows, columns = np.ogrid[tile.probes, tile.targets]
     paired = columns < rows if pairing.triangular else np.True_

@@ -1,6 +1,7 @@
 """Enrol, verify and identify people, in a store whose host can read none of it."""
 
-from tegata.gallery.gallery import Gallery, Probe
-from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Identification, Member
+from tegata.gallery.gallery import Gallery
+from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
+from tegata.pipeline import Identification, Probe
 
 __all__ = ["Enrolment", "EnrolmentFailure", "FolderEnrolment", "Gallery", "Identification", "Member", "Probe"]

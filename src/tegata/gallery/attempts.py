@@ -1,43 +1,13 @@
-"""Limit guessing, as NIST SP 800-63B (5.2.3) asks, with counts that are kept in the gallery.
-
-An attempt counts as a failure from its start until it is cleared, so parallel ones gain nothing. Nothing
-here knows who is enrolled, so the limit cannot tell either.
-
-The counts lie on a fixed number of pages of fixed capacity. A count that must make room is merged into its
-page's floor, at which every name without a count of its own starts. So a flood of invented names can make
-the limit stricter, but never looser.
-"""
+"""Where a gallery keeps counts of failed attempts, which go when their person does."""
 
 import hashlib
 import json
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tegata.gallery.contents import Contents
 
-
-@dataclass(frozen=True)
-class Policy:
-    """
-    Attributes:
-        failures: How many in a row cost no wait.
-        wait: Seconds between attempts from then on.
-        memory: Seconds without an attempt after which a count lapses. Waiting so long gains a guesser
-            nothing, since it is far more than `failures * wait`.
-        pages: Part of the format. Each takes some 50 bytes in the head.
-        capacity: Counts on a page, at some 45 bytes each.
-    """
-
-    failures: int = 5
-    wait: int = 30
-    memory: int = 24 * 3600
-    pages: int = 64
-    capacity: int = 256
-
-
-POLICY = Policy()
-
-_FLOOR = ""
+PAGES = 64
+"""Part of the format. Each takes some 50 bytes in the head."""
 
 
 class Subject(NamedTuple):
@@ -47,57 +17,27 @@ class Subject(NamedTuple):
     name: str
 
 
-class _Count(NamedTuple):
+class Count(NamedTuple):
     failures: int = 0
     last: float = 0
 
 
-def begin(contents: Contents, subject: Subject, now: float) -> float:
-    """Count an attempt and return 0, or return how many seconds too early it comes."""
-    note, key = _locate(contents, subject)
-    page = {key: count for key, count in _load(contents, note).items() if now - count.last < POLICY.memory}
-    count = page.get(key) or page.get(_FLOOR, _Count())
-    if count.failures >= POLICY.failures and now < count.last + POLICY.wait:
-        if count.last > now + POLICY.wait:  # A clock was set back, which must not prolong the wait.
-            _save(contents, note, page | {key if key in page else _FLOOR: count._replace(last=now)})
-        return min(count.last + POLICY.wait - now, POLICY.wait)
-    if key not in page and len(page) >= POLICY.capacity:
-        _make_room(page)
-    _save(contents, note, page | {key: _Count(count.failures + 1, now)})
-    return 0
-
-
-def withdraw(contents: Contents, subject: Subject) -> None:
-    """Take back an attempt that was begun, but could not be decided."""
-    note, key = _locate(contents, subject)
-    page = _load(contents, note)
-    if (count := page.pop(key, None)) and count.failures > 1:
-        page[key] = count._replace(failures=count.failures - 1)
-    _save(contents, note, page)
-
-
 def clear(contents: Contents, subject: Subject) -> None:
     """Erase a count, after a success or with its subject."""
-    note, key = _locate(contents, subject)
-    if (page := _load(contents, note)).pop(key, None):
-        _save(contents, note, page)
+    note, key = locate(contents, subject)
+    if (page := load(contents, note)).pop(key, None):
+        save(contents, note, page)
 
 
-def _make_room(page: dict[str, _Count]) -> None:
-    floor = page.pop(_FLOOR, _Count())
-    least = page.pop(min(page, key=page.__getitem__))
-    page[_FLOOR] = _Count(max(floor.failures, least.failures), max(floor.last, least.last))
-
-
-def _locate(contents: Contents, subject: Subject) -> tuple[str, str]:
+def locate(contents: Contents, subject: Subject) -> tuple[str, str]:
     """Return the page's note and the key on it. Callers cannot aim at a page, and `rekey` moves nothing."""
     digest = hashlib.sha256("/".join([contents.sealer.gallery_id, *subject]).encode()).digest()
-    return f"attempts/{digest[0] % POLICY.pages}", digest[1:9].hex()
+    return f"attempts/{digest[0] % PAGES}", digest[1:9].hex()
 
 
-def _load(contents: Contents, note: str) -> dict[str, _Count]:
-    return {key: _Count(*count) for key, count in json.loads(contents.note(note) or b"{}").items()}
+def load(contents: Contents, note: str) -> dict[str, Count]:
+    return {key: Count(*count) for key, count in json.loads(contents.note(note) or b"{}").items()}
 
 
-def _save(contents: Contents, note: str, page: dict[str, _Count]) -> None:
+def save(contents: Contents, note: str, page: dict[str, Count]) -> None:
     contents.set_note(note, json.dumps(page).encode() if page else None)

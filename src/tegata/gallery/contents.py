@@ -12,18 +12,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tegata.errors import GalleryError, PhotoError, TegataError, UnknownPersonError
-from tegata.gallery.records import NewSample, sketch_of, template_of
+from tegata.gallery.migration import shelved_as
+from tegata.gallery.records import NewSample, Record
 from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.settings import Settings
-from tegata.gallery.state import SHELVES, State
+from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Transaction
+from tegata.pipeline import Pipeline, Probe
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
@@ -34,8 +36,8 @@ _SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"  # k
 _log = logging.getLogger(__name__)
 
 
-class Sample(NamedTuple):
-    """One enrolled photo: whose it is, the id of its rows, and the digest of its pixels."""
+class Entry(NamedTuple):
+    """A sample as its shelf lists it: whose it is, the id of its rows, and the digest of its pixels."""
 
     person: str
     id: str
@@ -50,35 +52,38 @@ class Contents:
         self.sealer = sealer
         self.state = state
 
-    @property
-    def settings(self) -> Settings:
-        return self.state.settings
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        """Made only on demand, since a matcher is slow to import."""
+        return Pipeline.from_settings(self.state.settings, self.transaction.name)
 
     @property
     def is_stale(self) -> bool:
         """Whether the stored templates and sketches stem from another version of matcher or framing."""
-        return self.state.derivation != self.settings.derivation
+        return self.state.derivation != self.pipeline.identity
 
-    def shelf(self, number: int) -> list[Sample]:
+    def shelf(self, number: int) -> list[Entry]:
         """Return the samples on one shelf. Each person's are all on one."""
         if not (id := self.state.shelves[number]):
             return []
         return _parse_samples(self._rows.read_one(Place.of(_SHELF, id)))
 
-    def sketches(self, number: int) -> bytes:
-        """Return the sketches of one shelf's samples, joined in their order."""
-        id = self.state.shelves[number]
-        return self._rows.read_one(Place.of(_SKETCHES, id)) if id else b""
+    def sketches(self, number: int) -> tuple[list[Entry], bytes]:
+        """Return one shelf's usable samples, and their sketches joined in that order."""
+        if not self.is_stale:
+            return self.shelf(number), self._stored_sketches(number)
+        templates = self._derive(self.shelf(number))
+        return list(templates), b"".join(map(self.pipeline.sketch, templates.values()))
 
-    def all_samples(self) -> list[Sample]:
+    def all_samples(self) -> list[Entry]:
         """Return the samples on all shelves."""
         return [sample for number in range(SHELVES) for sample in self.shelf(number)]
 
-    def samples_aside(self) -> list[Sample]:
+    def samples_aside(self) -> list[Entry]:
         """Return the samples that the last rebuild's matcher refused. They have a record and no template."""
         return _parse_samples(self.note(_ASIDE) or b"[]")
 
-    def samples_of(self, person: str) -> list[Sample]:
+    def samples_of(self, person: str) -> list[Entry]:
         """Return a person's samples, also those set aside, or none."""
         near = self.shelf(self._shelf_of(person)) + self.samples_aside()
         return [sample for sample in near if sample.person == person]
@@ -91,7 +96,7 @@ class Contents:
         people = [sample.person for sample in self.shelf(nearest)]
         return person if person in people else next(iter(people), None)
 
-    def require_samples(self, person: str) -> list[Sample]:
+    def require_samples(self, person: str) -> list[Entry]:
         """Return a person's samples, or raise `UnknownPersonError`."""
         if samples := self.samples_of(person):
             return samples
@@ -99,7 +104,7 @@ class Contents:
             f"{self.transaction.name}: nobody called '{person}' is enrolled. Check the name with tegata list."
         )
 
-    def require_usable(self, person: str) -> list[Sample]:
+    def require_usable(self, person: str) -> list[Entry]:
         """Return those of a person's samples that today's matcher takes, one at least."""
         samples = self.require_samples(person)
         taken = (
@@ -112,14 +117,26 @@ class Contents:
             )
         return [sample for sample in samples if sample in taken]
 
-    def templates(self, samples: Sequence[Sample]) -> NDArray[Any]:
+    def templates(self, samples: Sequence[Entry]) -> NDArray[Any]:
         """Return usable samples' templates along the first axis of a read-only array."""
         if self.is_stale:
             derived = self._derive(samples)
             parts = [derived[sample].tobytes() for sample in samples]
         else:
             parts = list(self._rows.read([self._template_place(sample) for sample in samples]))
-        return np.frombuffer(b"".join(parts), self.settings.matcher.template_type)
+        return np.frombuffer(b"".join(parts), self.pipeline.matcher.template_type)
+
+    def template_of(self, probe: Probe) -> Any:
+        """Return a probe's template, if it can be compared with those of this gallery."""
+        if probe.pipeline != self.pipeline:
+            raise PhotoError(
+                "it was examined under other settings. Pass the photo itself.", probe.region.name
+            )
+        return probe.template
+
+    def records(self, samples: Sequence[Entry]) -> Iterable[Record]:
+        """Yield what is kept of each sample's photo."""
+        return map(Record.from_bytes, self._rows.read([self._record_place(sample) for sample in samples]))
 
     def note(self, name: str) -> bytes | None:
         """Return what `set_note` kept under this name."""
@@ -134,23 +151,27 @@ class Contents:
             self.state.notes[name] = id = _new_id()
             self._rows.write({Place.of(_NOTE, id, name): value})
 
-    def adopt(self, settings: Settings) -> None:
-        """Make sure that samples made under these settings fit. An empty gallery takes their scrambling."""
-        if settings == self.settings:
+    def adopt(self, pipeline: Pipeline) -> None:
+        """Make sure that this pipeline's samples fit. An empty gallery takes their scrambling."""
+        if pipeline == self.pipeline:
             return
-        if self.state.samples or settings.kind != self.settings.kind:
+        if self.state.samples or pipeline != self.pipeline.like(pipeline.origin, pipeline.scrambling):
             raise GalleryError(
                 f"{self.transaction.name}: another enrolment has just given it other settings. Try again."
             )
-        self.state.settings, self.state.derivation = settings, settings.derivation
+        self.pipeline, self.state.settings, self.state.derivation = (
+            pipeline,
+            pipeline.settings,
+            pipeline.identity,
+        )
 
     def add(self, people: Mapping[str, Sequence[NewSample]]) -> None:
         """Add samples to people, new or known. The contents must not be stale."""
-        added: dict[Sample, bytes] = {}
+        added: dict[Entry, bytes] = {}
         for person, new_samples in people.items():
             rows = {}
             for new in new_samples:
-                sample = Sample(person, _new_id(), new.digest)
+                sample = Entry(person, _new_id(), new.digest)
                 rows[self._record_place(sample)] = new.record
                 rows[self._template_place(sample)] = new.template.tobytes()
                 added[sample] = new.sketch
@@ -176,8 +197,8 @@ class Contents:
         A sample that the matcher refuses is set aside, so that it holds up nobody else, and is tried again
         at the next rebuild.
         """
-        self.state.derivation = self.settings.derivation
-        waiting: dict[int, list[Sample]] = defaultdict(list)
+        self.state.derivation = self.pipeline.identity
+        waiting: dict[int, list[Entry]] = defaultdict(list)
         for sample in self.samples_aside():
             waiting[self._shelf_of(sample.person)].append(sample)
         refused = []
@@ -186,9 +207,7 @@ class Contents:
             refused += [each for each in samples if each not in templates]
             self._rows.delete(map(self._template_place, samples))
             self._rows.write({self._template_place(each): templates[each].tobytes() for each in templates})
-            self._set_shelf(
-                number, {each: sketch_of(self.settings.matcher, templates[each]) for each in templates}
-            )
+            self._set_shelf(number, {each: self.pipeline.sketch(templates[each]) for each in templates})
         self._put_aside(refused)
         self._changed(0)
         for person in sorted({sample.person for sample in refused}):
@@ -202,23 +221,31 @@ class Contents:
         self._rows.take_over(old._rows, places)
         for name in old.state.notes:
             self.set_note(name, old.note(name))
-        everyone: dict[Sample, bytes] = {}
         for number in range(SHELVES):
-            everyone |= (shelved := old._sketched(number))
-            self._rows.take_over(old._rows, self._places_of(shelved))
+            self._rows.take_over(old._rows, self._places_of(old.shelf(number)))
+        self._reshelve(old)
+
+    def migrate(self) -> None:
+        """Bring a gallery of an earlier format up to this one."""
+        self.state.format = FORMAT
+        self._reshelve(self)
+
+    def _reshelve(self, old: "Contents") -> None:
+        everyone: dict[Entry, bytes] = {}
+        for number in range(SHELVES):
+            everyone |= old._sketched(number)
             self._set_shelf(number, {})
         self._shelve(everyone)
 
-    def _derive(self, samples: Sequence[Sample]) -> dict[Sample, Any]:
+    def _derive(self, samples: Sequence[Entry]) -> dict[Entry, Any]:
         """Return the template of each sample that the matcher takes."""
         templates = {}
-        records = self._rows.read([self._record_place(sample) for sample in samples])
-        for sample, record in zip(samples, records, strict=True):
+        for sample, record in zip(samples, self.records(samples), strict=True):
             with suppress(PhotoError):
-                templates[sample] = template_of(record, self.settings)
+                templates[sample] = self.pipeline.template(record.surround)
         return templates
 
-    def _put_aside(self, samples: Sequence[Sample]) -> None:
+    def _put_aside(self, samples: Sequence[Entry]) -> None:
         self.set_note(_ASIDE, json.dumps(samples).encode() if samples else None)
 
     def _changed(self, samples: int) -> None:
@@ -227,21 +254,25 @@ class Contents:
         self.set_note(MODEL, None)
 
     def _shelf_of(self, person: str) -> int:
-        return int.from_bytes(self.sealer.hash_name(person)) % SHELVES
+        return int.from_bytes(self.sealer.hash_name(shelved_as(person, self.state.format))) % SHELVES
 
-    def _sketched(self, number: int) -> dict[Sample, bytes]:
-        samples, sketches = self.shelf(number), self.sketches(number)
+    def _stored_sketches(self, number: int) -> bytes:
+        id = self.state.shelves[number]
+        return self._rows.read_one(Place.of(_SKETCHES, id)) if id else b""
+
+    def _sketched(self, number: int) -> dict[Entry, bytes]:
+        samples, sketches = self.shelf(number), self._stored_sketches(number)
         size = len(sketches) // max(len(samples), 1)
         return {sample: sketches[row * size : (row + 1) * size] for row, sample in enumerate(samples)}
 
-    def _shelve(self, sketched: Mapping[Sample, bytes]) -> None:
-        arrivals: dict[int, dict[Sample, bytes]] = defaultdict(dict)
+    def _shelve(self, sketched: Mapping[Entry, bytes]) -> None:
+        arrivals: dict[int, dict[Entry, bytes]] = defaultdict(dict)
         for sample, sketch in sketched.items():
             arrivals[self._shelf_of(sample.person)][sample] = sketch
         for number, arrived in arrivals.items():
             self._set_shelf(number, self._sketched(number) | arrived)
 
-    def _set_shelf(self, number: int, sketched: Mapping[Sample, bytes]) -> None:
+    def _set_shelf(self, number: int, sketched: Mapping[Entry, bytes]) -> None:
         if old := self.state.shelves[number]:
             self._rows.delete(Place.of(kind, old) for kind in (_SHELF, _SKETCHES))
         self.state.shelves[number] = id = _new_id() if sketched else ""
@@ -253,18 +284,18 @@ class Contents:
     def _rows(self) -> SealedRows:
         return SealedRows(self.transaction, self.sealer)
 
-    def _places_of(self, samples: Iterable[Sample]) -> list[Place]:
+    def _places_of(self, samples: Iterable[Entry]) -> list[Place]:
         return [place(each) for each in samples for place in (self._record_place, self._template_place)]
 
-    def _record_place(self, sample: Sample) -> Place:
+    def _record_place(self, sample: Entry) -> Place:
         return Place.of(_RECORD, sample.id, sample.person)
 
-    def _template_place(self, sample: Sample) -> Place:
+    def _template_place(self, sample: Entry) -> Place:
         return Place.of(_TEMPLATE, sample.id, self.state.derivation, sample.person)
 
 
-def _parse_samples(listing: bytes) -> list[Sample]:
-    return [Sample(*each) for each in json.loads(listing)]
+def _parse_samples(listing: bytes) -> list[Entry]:
+    return [Entry(*each) for each in json.loads(listing)]
 
 
 def _new_id() -> str:

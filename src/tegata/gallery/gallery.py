@@ -4,7 +4,7 @@ import io
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import Any, Self, Unpack
@@ -12,40 +12,32 @@ from typing import Any, Self, Unpack
 import numpy as np
 import platformdirs
 
-from tegata.comparison.decision import Decision
-from tegata.defaults import DEFAULT_FMR
-from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
-from tegata.files import PathLike
+from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
+from tegata._support.files import PathLike
+from tegata._support.parallel import Progress, map_on_cores, no_progress
+from tegata.errors import DuplicateError, GalleryError, TegataError
 from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
-from tegata.gallery.judging import CalibratedJudge, Judge
+from tegata.gallery.judging import Judge, SampleJudge
+from tegata.gallery.learning import ModelJudge
 from tegata.gallery.names import checked_name
-from tegata.gallery.records import NewSample, make_sample
-from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Identification, Member
-from tegata.gallery.settings import Settings, Wishes
+from tegata.gallery.records import NewSample
+from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
+from tegata.gallery.settings import check_choices
 from tegata.gallery.vault import Vault
 from tegata.images import Photo
+from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
-from tegata.labels import label_photos
-from tegata.matching import MatcherOptions
-from tegata.matching.intake import first_source
-from tegata.parallel import Progress, map_on_cores, no_progress
-from tegata.regions import Region
+from tegata.matching import MatcherOptions, check_option_names
+from tegata.matching.protocols import Learns
+from tegata.pipeline import Decision, Identification, Pipeline, Probe
+from tegata.scrambling.recognition import first_scrambling
 
 GALLERY_VARIABLE = "TEGATA_GALLERY"
 MAX_SAMPLES = 1000
 """For one person."""
 
 _SINGLE = str | bytes | bytearray | memoryview | io.IOBase | np.ndarray  # iterable, but not over photos
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """A photo as `Gallery.examine` found it, which `verify` and `identify` take in the photo's place."""
-
-    region: Region
-    template: Any = field(repr=False)
-    settings: Settings = field(repr=False)
 
 
 class Gallery:
@@ -82,11 +74,19 @@ class Gallery:
         if location is None:
             default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
             location = os.environ.get(GALLERY_VARIABLE) or default
-        self._wishes = Wishes(modality, cropped, matcher, options)
-        self.vault = Vault(location, key, self._wishes)
+        check_option_names(options)
+        self._choices: dict[str, Any] = {
+            "modality": modality,
+            "cropped": cropped,
+            "matcher": matcher,
+            **options,
+        }
+        self.vault = Vault(location, key, self._choices)
+        self.name = self.vault.name
         try:
             if self.vault.exists():
-                self.settings()
+                with self.vault.reading():
+                    pass
         except BaseException:
             self.close()
             raise
@@ -104,12 +104,17 @@ class Gallery:
     def create(self) -> None:
         """Make the gallery now, with nobody in it, unless it exists."""
         if not self.vault.exists():
-            self.vault.create(self._wishes.settle(None))
+            self.vault.create(self._pipeline_for([]))
 
-    def settings(self) -> Settings:
-        """Return what the gallery remembers."""
+    def pipeline(self) -> Pipeline:
+        """Return how the gallery reads and matches photos. Once it has a sample, that never changes."""
         with self.vault.reading() as contents:
-            return contents.settings
+            return contents.pipeline
+
+    def warm(self, fmr: float = DEFAULT_FMR) -> None:
+        """Do now what the first decision would wait for. It raises if `identify` could not decide."""
+        self.pipeline().warm()
+        self._judge.prepare(fmr)
 
     def enroll(self, person: str, photos: Photo | Iterable[Photo], *, force: bool = False) -> Enrolment:
         """Add photos to a person, new or known: all of them or none. One they have already adds nothing.
@@ -127,8 +132,8 @@ class Gallery:
         listed: Any = photos if several else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         _check_count(person, len(listed))
-        settings = self._settings_for(listed)
-        return self._enroll(person, settings, self._make_samples(listed, settings), force)
+        pipeline = self._pipeline_for(listed)
+        return self._enroll(person, pipeline, self._make_samples(listed, pipeline), force)
 
     def enroll_folder(
         self,
@@ -147,35 +152,31 @@ class Gallery:
         people: dict[str, list[Photo]] = defaultdict(list)
         for photo in labelled.photos:
             people[photo.label].append(photo.path)
-        settings = self._settings_for([photo.path for photo in labelled.photos])
+        pipeline = self._pipeline_for([photo.path for photo in labelled.photos])
         failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
         result = FolderEnrolment([], failed)
         wanted = (photo for photos in people.values() if len(photos) <= MAX_SAMPLES for photo in photos)
-        outcomes = self._make_samples(wanted, settings)  # Runs ahead, while a person is being stored.
+        outcomes = self._make_samples(wanted, pipeline)  # Runs ahead, while a person is being stored.
         for done, (person, photos) in enumerate(people.items()):
             progress("People", done, len(people))
             try:
                 _check_count(person, len(photos))
                 own = list(islice(outcomes, len(photos)))
-                result.enrolled.append(self._enroll(checked_name(person), settings, own, force))
+                result.enrolled.append(self._enroll(checked_name(person), pipeline, own, force))
             except GalleryError:
                 raise
             except TegataError as error:
                 result.failed.append(EnrolmentFailure(person, str(error)))
-        if result.enrolled:
-            self._judge.prepare()
+        if result.enrolled and isinstance(self._judge, ModelJudge):
+            with suppress(
+                TegataError
+            ):  # The enrolment stands. Whoever asks for a decision is told the cause.
+                self._judge.prepare(HIGHEST_FMR)
         return result
 
     def examine(self, photo: Photo | Probe) -> Probe:
         """Find a photo's region, or raise a `PhotoError` with advice."""
-        settings = self.settings()
-        if not isinstance(photo, Probe):
-            return Probe(*settings.intake(self.vault.name).take(photo), settings)
-        if photo.settings != settings:
-            raise PhotoError(
-                "it was examined under other settings. Pass the photo itself.", photo.region.name
-            )
-        return photo
+        return photo if isinstance(photo, Probe) else self.pipeline().examine(photo)
 
     def verify(self, person: str, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Decision:
         """Decide whether a photo shows this person.
@@ -187,7 +188,7 @@ class Gallery:
             PhotoError: The photo cannot be used.
             UnknownPersonError: Nobody has this name.
         """
-        return self._judge.verify(checked_name(person), self.examine(photo).template, fmr)
+        return self._judge.verify(checked_name(person), self.examine(photo), fmr)
 
     def identify(self, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Identification:
         """Tell whom a photo shows, if anybody.
@@ -195,7 +196,7 @@ class Gallery:
         Args:
             fmr: The chance that a stranger is taken for anyone, however large the gallery is.
         """
-        return self._judge.identify(self.examine(photo).template, fmr)
+        return self._judge.identify(self.examine(photo), fmr)
 
     def people(self) -> list[Member]:
         """Return who is enrolled, sorted by name."""
@@ -216,26 +217,21 @@ class Gallery:
 
     @cached_property
     def _judge(self) -> Judge:
-        if self.settings().matcher.learns:
-            from tegata.gallery.learning import LearningJudge
+        return (ModelJudge if isinstance(self.pipeline().matcher, Learns) else SampleJudge)(self.vault)
 
-            return LearningJudge(self.vault)
-        return CalibratedJudge(self.vault)
-
-    def _make_samples(self, photos: Iterable[Photo], settings: Settings) -> Iterator[NewSample | TegataError]:
+    def _make_samples(self, photos: Iterable[Photo], pipeline: Pipeline) -> Iterator[NewSample | TegataError]:
         """Yield each photo's sample, or the reason why it has none, in order and on all cores."""
-        intake = settings.intake(self.vault.name)
 
         def attempt(photo: Photo) -> NewSample | TegataError:
             try:
-                return make_sample(settings.matcher, *intake.take(photo))
+                return NewSample.of(pipeline.examine(photo))
             except TegataError as error:
                 return error
 
         return map_on_cores(attempt, photos)
 
     def _enroll(
-        self, person: str, settings: Settings, outcomes: Iterable[NewSample | TegataError], force: bool
+        self, person: str, pipeline: Pipeline, outcomes: Iterable[NewSample | TegataError], force: bool
     ) -> Enrolment:
         samples = []
         for outcome in outcomes:
@@ -243,22 +239,24 @@ class Gallery:
                 raise outcome
             samples.append(outcome)
         if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
-            self.vault.create(settings)
+            self.vault.create(pipeline)
         judge = self._judge
         with self.vault.writing(current=True) as contents:
-            contents.adopt(settings)
+            contents.adopt(pipeline)
             return _admit(contents, person, samples, None if force else judge)
 
-    def _settings_for(self, photos: Sequence[Photo]) -> Settings:
+    def _pipeline_for(self, photos: Sequence[Photo]) -> Pipeline:
         if not self.vault.exists():
-            return self._wishes.settle(first_source(photos))
+            pipeline = Pipeline.choose(photos, **self._choices)
+            if not isinstance(pipeline.matcher, Learns):  # Refuse to make a gallery that could never decide.
+                pipeline.decider(DEFAULT_FMR).threshold()
+            return pipeline
         with self.vault.reading() as contents:
-            state = contents.state
-        if state.samples:
-            return state.settings
-        settings = state.settings.like(first_source(photos))
-        self._wishes.check(settings, self.vault.name)
-        return settings
+            if contents.state.samples:
+                return contents.pipeline
+        pipeline = contents.pipeline.like(*first_scrambling(photos))
+        check_choices(self._choices, pipeline.settings, self.name)
+        return pipeline
 
 
 def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge: Judge | None) -> Enrolment:
@@ -269,7 +267,7 @@ def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge:
         _check_count(person, len(known) + len(new))
         if judge and (found := judge.find_duplicate(contents, person, new)):
             raise DuplicateError(
-                f"{new[found.position].photo}: this {contents.settings.modality} is enrolled already, as "
+                f"{new[found.position].photo}: this {contents.pipeline.modality} is enrolled already, as "
                 f"'{found.person}'. Use that name, or add --force to enrol it as '{person}' too."
             )
         contents.add({person: new})

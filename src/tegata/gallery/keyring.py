@@ -7,8 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
+from tegata._support.files import PathLike, open_atomic
 from tegata.errors import GalleryError, TegataError
-from tegata.files import PathLike, open_atomic
 from tegata.keys import Key, KeyLike, read_key, write_key
 
 PURPOSE = "gallery"

@@ -6,6 +6,8 @@ from tegata.errors import TegataError
 
 MAX_NAME_LENGTH = 1000
 
+_KEPT = ("Lu", "Ll", "Lt", "Lo", "Nd")
+
 
 def checked_name(person: str) -> str:
     """Return a name as a gallery keeps it, or raise."""
@@ -20,3 +22,13 @@ def checked_name(person: str) -> str:
     except UnicodeEncodeError:
         raise TegataError(f"The name {name!a} is not Unicode text. Write it in UTF-8.") from None
     return name
+
+
+def folded(name: str) -> str:
+    """Return a name's bare letters and digits, which all of its spellings share.
+
+    This is part of the format, so it goes by Unicode 3.2, which no later Python changes.
+    """
+    tables = unicodedata.ucd_3_2_0
+    bare = (each for each in tables.normalize("NFKD", name) if tables.category(each) in _KEPT)
+    return "".join(bare).casefold().replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats
-from tegata.gallery.contents import Contents, Sample
+from tegata._support.arrays import Floats
+from tegata.gallery.contents import Contents, Entry
+from tegata.matching.protocols import Sketches
 
 SHORT_LIST = 128
 """How many samples a search scores at least. Twice as many find hardly a match more on the tuning sets."""
@@ -18,7 +19,7 @@ _TEMPLATES_AT_ONCE = 2048  # bounds the memory of a search that has no short lis
 
 
 class _Shelf(NamedTuple):
-    samples: list[Sample]
+    samples: list[Entry]
     sketches: bytes
 
 
@@ -31,7 +32,7 @@ class _Catalogue(NamedTuple):
     """
 
     shelves: dict[str, _Shelf]
-    samples: list[Sample]
+    samples: list[Entry]
     sketches: NDArray[np.uint8]
 
 
@@ -44,20 +45,19 @@ class Index:
 
     def search(
         self, contents: Contents, probe: Any, threshold: float, *, without: str | None = None
-    ) -> tuple[list[Sample], Floats]:
-        """Return the samples that may match a template, and their scores. The contents must not be stale.
+    ) -> tuple[list[Entry], Floats]:
+        """Return the samples that may match a template, and their scores.
 
         Args:
             threshold: The score of a match. The short list grows for as long as its end holds matches, so
                 that a crowd of them cannot hide the best.
             without: A person to pass over.
         """
-        catalogue = self._refresh(contents)
-        score_sketches = getattr(contents.settings.matcher, "score_sketches", None)
-        if score_sketches is None or len(catalogue.samples) <= SHORT_LIST:
+        catalogue, matcher = self.refresh(contents), contents.pipeline.matcher
+        if len(catalogue.samples) <= SHORT_LIST or not isinstance(matcher, Sketches):
             everyone = list(_others(catalogue.samples, without))
             return everyone, score_samples(contents, probe, everyone)
-        order = np.argsort(-score_sketches(probe, catalogue.sketches))
+        order = np.argsort(-matcher.score_sketches(probe, catalogue.sketches))
         ranked = _others((catalogue.samples[row] for row in order), without)
         samples, scores = [], np.empty(0, np.float32)
         while batch := list(islice(ranked, SHORT_LIST)):
@@ -67,15 +67,14 @@ class Index:
                 break
         return samples, scores
 
-    def _refresh(self, contents: Contents) -> _Catalogue:
+    def refresh(self, contents: Contents) -> _Catalogue:
         """Read the shelves that have changed since the last search, and forget those that are gone."""
         numbers = {id: number for number, id in enumerate(contents.state.shelves) if id}
         with self._lock:
             known = self._catalogue.shelves
             if numbers.keys() != known.keys():
                 shelves = {
-                    id: known.get(id) or _Shelf(contents.shelf(number), contents.sketches(number))
-                    for id, number in numbers.items()
+                    id: known.get(id) or _Shelf(*contents.sketches(number)) for id, number in numbers.items()
                 }
                 samples = list(chain.from_iterable(shelf.samples for shelf in shelves.values()))
                 sketches = np.frombuffer(b"".join(shelf.sketches for shelf in shelves.values()), np.uint8)
@@ -84,18 +83,18 @@ class Index:
             return self._catalogue
 
 
-def score_samples(contents: Contents, probe: Any, samples: Sequence[Sample]) -> Floats:
+def score_samples(contents: Contents, probe: Any, samples: Sequence[Entry]) -> Floats:
     """Fetch the templates of these samples, and score a probe against each."""
-    matcher, scores = contents.settings.matcher, np.empty(len(samples), np.float32)
+    matcher, scores = contents.pipeline.matcher, np.empty(len(samples), np.float32)
     for start in range(0, len(samples), _TEMPLATES_AT_ONCE):
         batch = samples[start : start + _TEMPLATES_AT_ONCE]
         templates: Any = contents.templates(batch)
         references = matcher.references(templates, [sample.person for sample in batch])
         scores[start : start + len(batch)] = matcher.score(
-            [probe], references, [contents.settings.score_name]
+            [probe], references, [contents.pipeline.deciding_score]
         )
     return scores
 
 
-def _others(samples: Iterable[Sample], person: str | None) -> Iterator[Sample]:
+def _others(samples: Iterable[Entry], person: str | None) -> Iterator[Entry]:
     return (sample for sample in samples if sample.person != person)

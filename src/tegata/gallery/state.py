@@ -2,17 +2,14 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.settings import Settings
 from tegata.gallery.store import Head
 
-FORMAT = 1
+FORMAT = 2
 SHELVES = 1024
-"""Among which people are spread by the keyed hash of their name. 100,000 samples put about 100 on each."""
-
-_HEAD_PLACE = b"head/%d" % FORMAT
+"""Among which people are spread by the keyed hash of their folded name."""
 
 
 @dataclass
@@ -20,25 +17,27 @@ class State:
     """The sealed body of the head.
 
     Attributes:
-        derivation: The `Settings.derivation` of the stored templates and sketches.
+        settings: The `Pipeline.settings` of the first enrolment.
+        derivation: The `Pipeline.identity` of the stored templates and sketches.
         samples: How many there are in all.
         stamp: New with every change of people or templates.
         shelves: The id of each shelf's rows, or "" for an empty shelf.
         notes: The id of each note's row, by its name.
+        format: That of the head, which is not sealed but is bound to its body.
     """
 
-    settings: Settings
+    settings: dict[str, Any]
     derivation: str
     samples: int = 0
     stamp: str = ""
     shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
     notes: dict[str, str] = field(default_factory=dict)
+    format: int = FORMAT
 
     @classmethod
     def open(cls, head: Head, sealer: Sealer) -> Self:
-        saved = json.loads(sealer.open(head.body, _HEAD_PLACE))
-        return cls(**saved | {"settings": Settings.from_json(saved["settings"])})
+        return cls(**json.loads(sealer.open(head.body, b"head/%d" % head.format)) | {"format": head.format})
 
     def seal(self, sealer: Sealer) -> Head:
-        saved = json.dumps(vars(self) | {"settings": self.settings.to_json()})
-        return Head(sealer.gallery_id, FORMAT, sealer.key_id, sealer.seal(saved.encode(), _HEAD_PLACE))
+        body = sealer.seal(json.dumps(vars(self)).encode(), b"head/%d" % self.format)
+        return Head(sealer.gallery_id, self.format, sealer.key_id, body)

@@ -1,18 +1,20 @@
 """A store and its key together: where transactions on a gallery begin and end."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
 
+from tegata._support.files import PathLike
 from tegata.errors import GalleryError, StoreError
-from tegata.files import PathLike
 from tegata.gallery.contents import Contents
 from tegata.gallery.keyring import PURPOSE, Keyring, refuse_existing
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.settings import Settings, Wishes
+from tegata.gallery.settings import check_choices
 from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike
+from tegata.pipeline import Pipeline
 
 
 class Vault:
@@ -21,11 +23,12 @@ class Vault:
     Threads may share a vault. One thread must not begin a transaction inside another.
     """
 
-    def __init__(self, location: PathLike, key: KeyLike | None, wishes: Wishes) -> None:
+    def __init__(self, location: PathLike, key: KeyLike | None, choices: Mapping[str, Any]) -> None:
         self._store = open_store(location)
         self.name = self._store.name
         self._keyring = Keyring(key, self.name)
-        self._wishes = wishes
+        self._choices = choices
+        self._unrebuilt: str | None = None  # the stamp of a stale state that could not be written to
         self._sealer: Sealer | None = None
 
     def exists(self) -> bool:
@@ -37,7 +40,7 @@ class Vault:
         with self._store.transaction(write=False) as transaction:
             return self._store.holds_gallery(transaction)
 
-    def create(self, settings: Settings) -> None:
+    def create(self, pipeline: Pipeline) -> None:
         """Make the gallery and its key, unless another process was quicker."""
         self._store.make()
         with self._store.transaction(write=True) as transaction:
@@ -45,23 +48,27 @@ class Vault:
                 gallery_id = secrets.token_hex(8)
                 transaction.create_tables()
                 sealer = Sealer(self._keyring.provide(gallery_id), gallery_id, self.name)
-                transaction.set_head(State(settings, settings.derivation).seal(sealer))
+                transaction.set_head(State(pipeline.settings, pipeline.identity).seal(sealer))
 
     @contextmanager
     def reading(self, *, current: bool = False) -> Iterator[Contents]:
         """See one state of the gallery. In SQLite this holds up writers, so do long work outside the block.
 
         Args:
-            current: First rebuild the stored templates and sketches if they are stale.
+            current: First rebuild the stored templates and sketches if they are stale. Where that cannot be
+                stored, as in a read-only gallery, they stay stale.
         """
         self._require_gallery()
         while True:
             with self._store.transaction(write=False) as transaction:
                 contents = self._open(transaction)
-                if not (current and contents.is_stale):
+                if not (current and contents.is_stale and contents.state.stamp != self._unrebuilt):
                     yield contents
                     return
-            self._rebuild()
+            # It is committed apart, so that the work is not undone with a question that is then refused.
+            with suppress(StoreError), self.writing(current=True):
+                pass
+            self._unrebuilt = contents.state.stamp
 
     @contextmanager
     def writing(self, *, current: bool = False) -> Iterator[Contents]:
@@ -69,6 +76,8 @@ class Vault:
         self._require_gallery()
         with self._store.transaction(write=True) as transaction:
             contents = self._open(transaction)
+            if contents.state.format != FORMAT:
+                contents.migrate()
             if current and contents.is_stale:
                 contents.rebuild()
             yield contents
@@ -86,14 +95,6 @@ class Vault:
     def close(self) -> None:
         self._store.close()
 
-    def _rebuild(self) -> None:
-        """Commit it apart, so that the work is not undone with a question that is then refused."""
-        try:
-            with self.writing(current=True):
-                pass
-        except StoreError as error:
-            raise StoreError(f"{error} This version of Tegata has to rebuild the templates once.") from None
-
     def _require_gallery(self) -> None:
         if not self.exists():
             raise GalleryError(
@@ -102,7 +103,7 @@ class Vault:
 
     def _open(self, transaction: Transaction) -> Contents:
         head, sealer = transaction.head(), self._sealer
-        if head.format != FORMAT:
+        if not 1 <= head.format <= FORMAT:
             raise GalleryError(
                 f"{self.name}: the gallery has format {head.format}. Upgrade Tegata to open it."
             )
@@ -113,6 +114,6 @@ class Vault:
         if sealer is None or sealer.key_id != head.key_id:
             sealer = Sealer(self._keyring.find(head.gallery_id, head.key_id), head.gallery_id, self.name)
         state = State.open(head, sealer)
-        self._wishes.check(state.settings, self.name)
+        check_choices(self._choices, state.settings, self.name)
         self._sealer = sealer
         return Contents(transaction, sealer, state)

@@ -1,6 +1,6 @@
 """From any photo to pixels, and from pixels to a file. Nothing else decodes or encodes an image."""
 
-from tegata.images.decoders import MAX_MEGAPIXELS
+from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.images.reading import SUFFIXES, Photo, Picture, lost_on_reading, read_photo, read_size, to_grey
 from tegata.images.writing import JPEG_QUALITY, encode_image, format_to_write, write_image
 

@@ -2,21 +2,17 @@
 
 import io
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
 
+from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.errors import PhotoError
 
-MAX_MEGAPIXELS = 250
-"""Larger images are refused from their header. The largest phone sensors have 200."""
-
-# No other decoder sees a user's file. Pillow loads the first five without importing all its plugins.
-_PILLOW_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
-_TOO_LARGE = f"the image has more than {MAX_MEGAPIXELS} megapixels. Save it at a smaller size."
+# No other decoder sees a user's file. Pillow loads the first three without importing all its plugins.
+_OTHER_FORMATS = ("BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 
 
 @contextmanager
@@ -30,12 +26,13 @@ def open_image(photo: object) -> Iterator[Image.Image]:
 def decoding() -> Iterator[None]:
     """Put a decoder's complaints in words for the user. Decoders raise all kinds of exception."""
     try:
-        with pillow_limit:
-            yield
+        yield
     except (PhotoError, MemoryError):
         raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise PhotoError(_TOO_LARGE) from error
+        raise PhotoError(
+            "the image has too many pixels for its format. Save it smaller, or as JPEG."
+        ) from error
     except UnidentifiedImageError as error:
         raise PhotoError(
             "not an image that Tegata reads. Save it as JPEG, PNG, BMP, PGM, TIFF, GIF, WebP, AVIF or HEIC."
@@ -48,7 +45,7 @@ def decoding() -> Iterator[None]:
 def check_size(width: int, height: int) -> None:
     """Raise `PhotoError` for an image that is empty or past the limit."""
     if width * height > MAX_MEGAPIXELS * 10**6:
-        raise PhotoError(_TOO_LARGE)
+        raise PhotoError(f"the image has more than {MAX_MEGAPIXELS} megapixels. Save it at a smaller size.")
     if width * height == 0:
         raise PhotoError("the image has no pixels. Check how it was cropped.")
 
@@ -72,8 +69,13 @@ def _identify(file: io.BufferedReader) -> Image.Image:
     start = file.peek(12)
     if not start:
         raise PhotoError("the file is empty. Copy or save the photo again.")
+    # `Image.open` would hold these to the host program's limit, which a phone's 200 megapixels exceed.
+    if start.startswith(b"\xff\xd8\xff"):
+        return JpegImagePlugin.jpeg_factory(file)
+    if start.startswith(b"\x89PNG"):
+        return PngImagePlugin.PngImageFile(file)
     try:
-        return Image.open(file, formats=_PILLOW_FORMATS)
+        return Image.open(file, formats=_OTHER_FORMATS)
     except UnidentifiedImageError:
         if start[4:8] != b"ftyp":
             raise
@@ -83,28 +85,3 @@ def _identify(file: io.BufferedReader) -> Image.Image:
     file.seek(0)
     heif: Image.Image = HeifImageFile(file)
     return heif
-
-
-class _PillowLimit:
-    """Replaces Pillow's global size limit, which refuses a 200 MP photo, only while a thread decodes."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._readers = 0
-        self._original = Image.MAX_IMAGE_PIXELS
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._readers == 0:
-                self._original = Image.MAX_IMAGE_PIXELS
-                Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6
-            self._readers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._readers -= 1
-            if self._readers == 0:
-                Image.MAX_IMAGE_PIXELS = self._original
-
-
-pillow_limit = _PillowLimit()

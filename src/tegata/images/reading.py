@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
+from tegata._support.files import PathLike
 from tegata.errors import PhotoError
-from tegata.files import PathLike
-from tegata.images.decoders import check_size, decoding, open_image, pillow_limit
+from tegata.images.decoders import check_size, decoding, open_image
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".bmp", ".gif", ".webp"}
@@ -78,9 +78,8 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
     path = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
     name = name or path or "photo"
     try:
-        with pillow_limit:
-            image = _load(photo, max_side)
-            upright = _turn(_shrink(_to_grey_or_rgb(image), max_side), _orientation(image))
+        image = _load(photo, max_side)
+        upright = _turn(_shrink(_to_grey_or_rgb(image), max_side), _orientation(image))
     except PhotoError as error:
         raise error.about(name) from error.__cause__
     return Picture(np.asarray(upright), name, dict(image.info), Path(path) if path else None)

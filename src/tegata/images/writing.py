@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
+from tegata._support.files import PathLike, open_atomic
 from tegata.errors import PhotoError, TegataError
-from tegata.files import PathLike, open_atomic
 
 JPEG_QUALITY = 95
 """For a JPEG that is asked for by its suffix alone."""

@@ -1,18 +1,19 @@
 """Matchers turn regions into templates, and pairs of templates into scores."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from importlib import import_module
-from inspect import signature
+from pkgutil import resolve_name
 from typing import TypedDict, Unpack
 
-from tegata.defaults import DEFAULT_MATCHER
+from tegata._support.defaults import DEFAULT_MATCHER
 from tegata.errors import TegataError
-from tegata.matching.base import Matcher
+from tegata.matching.protocols import Matcher
 
 MATCHERS = {
-    "poc": ("tegata.matching.poc", "PocMatcher"),
-    "sift": ("tegata.matching.sift", "SiftMatcher"),
-    "eigenface": ("tegata.matching.eigenface", "EigenfaceMatcher"),
+    "poc": "tegata.matching.poc:PocMatcher",
+    "sift": "tegata.matching.sift:SiftMatcher",
+    "eigenface": "tegata.matching.eigenface:EigenfaceMatcher",
 }
 """Where each matcher is defined. One is imported only when it is asked for."""
 
@@ -33,15 +34,21 @@ class MatcherOptions(TypedDict, total=False):
     lighting: str | None
 
 
+def __getattr__(name: str) -> object:
+    """Load the palm paper's modules on first use, since they bring Numba."""
+    if name not in ("fusion", "mixture", "scores"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")
+
+
 def create_matcher(name: str = DEFAULT_MATCHER, **options: Unpack[MatcherOptions]) -> Matcher:
     """Make the matcher of this name. An option that it does not have is an error."""
     if name not in MATCHERS:
         raise TegataError(f"There is no matcher {name!r}. Choose from {', '.join(MATCHERS)}.")
     check_option_names(options)
-    module, class_name = MATCHERS[name]
-    kind = getattr(import_module(module), class_name)
+    kind = resolve_name(MATCHERS[name])
     given = {option: value for option, value in options.items() if value is not None and value is not False}
-    if foreign := given.keys() - signature(kind).parameters:
+    if foreign := given.keys() - {option.name for option in fields(kind)}:
         raise TegataError(
             f"--{min(foreign)} does not apply to the matcher {name}. Leave it out, or change --matcher."
         )

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Flags, Floats, Pixels
+from tegata._support.arrays import Flags, Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.matching.texture import GAIN, Scale
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.metrics import eer
 
 WEIGHTS = np.arange(101) / 100

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tegata.arrays import Floats, Integers
-from tegata.compiling import kernel
-from tegata.matching.correspondences import DX, DY
+from tegata._support.arrays import Floats, Integers
+from tegata._support.compiling import kernel
+from tegata.matching.points.correspondences import DX, DY
 
 
 class MixtureParameters(NamedTuple):

@@ -1,8 +1,8 @@
 """The palm paper's scores, as functions of one pair's correspondences or of a batch."""
 
-from tegata.arrays import Floats
-from tegata.matching.correspondences import MATCHED, Batch, Correspondences
+from tegata._support.arrays import Floats
 from tegata.matching.mixture import heaviest_heights
+from tegata.matching.points.correspondences import MATCHED, Batch, Correspondences
 
 
 def count(pairs: Correspondences | Batch) -> Floats:

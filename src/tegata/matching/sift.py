@@ -7,14 +7,21 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Integers, Pixels
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats, Integers, Pixels
+from tegata._support.compiling import kernel
 from tegata.errors import PhotoError
-from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
 from tegata.matching.distinctness import DISTINCTNESS, require_distinct
-from tegata.matching.pointwise import PointwiseMatcher, Template
-from tegata.matching.products import Candidates, as_pairs, find_nearest, index_of, lay_out_all, similarity_of
+from tegata.matching.points.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
+from tegata.matching.points.matcher import PointwiseMatcher, Template
 from tegata.matching.texture import Scale, extract_texture
+from tegata.matching.vectors.products import (
+    Candidates,
+    as_pairs,
+    find_nearest,
+    index_of,
+    lay_out_all,
+    similarity_of,
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +88,11 @@ class SiftMatcher(PointwiseMatcher):
         template["points"][: len(keypoints)] = [each.pt for each in keypoints]
         template["descriptors"][: len(keypoints)] = descriptors
         return template
+
+    def warm(self) -> None:
+        noise = np.random.default_rng(0).integers(0, 256, TEMPLATE["descriptors"].shape)
+        template = np.array((SIFT.keypoints, 0, noise), TEMPLATE)
+        self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
         sizes, positions = references["size"].copy(), references["points"].copy()

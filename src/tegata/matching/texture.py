@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 
 GAIN = 40
 """One standard deviation of a texture, which is int8."""

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from tegata.defaults import DEFAULT_MODALITY
+from tegata._support.defaults import DEFAULT_MODALITY
+from tegata._support.files import PathLike
+from tegata._support.parallel import Progress, no_progress
 from tegata.errors import PhotoError
-from tegata.files import PathLike
-from tegata.folders import Failure, find_photos, map_photos, name_outputs
 from tegata.images import write_image
-from tegata.parallel import Progress, no_progress
+from tegata.images.folders import Failure, find_photos, map_photos, name_outputs
 from tegata.regions.extraction import Region, extract_region
 
 

@@ -1,19 +1,18 @@
 """From a photo to its region, for every modality."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
-from tegata.errors import PhotoError, TegataError
+from tegata._support.arrays import Pixels
+from tegata.errors import PhotoError
 from tegata.images import Photo, Picture, read_photo, to_grey
 from tegata.regions.absence import AbsenceError, explain
-from tegata.regions.face import FACE_FRAMING, find_face
-from tegata.regions.framing import Framing, Surround, shrink
-from tegata.regions.palm import PALM_FRAMING, find_palm
+from tegata.regions.detection import Detection
+from tegata.regions.framing import CROPPED_VERSION, Placement, Surround, shrink
+from tegata.regions.modalities import MODALITIES, find_modality
 from tegata.scrambling.header import Scrambling
-from tegata.scrambling.recognition import scrambled_face
+from tegata.scrambling.recognition import Scrambled, scrambled_face
 
 MAX_PHOTO_SIDE = 2000
 """Pixels. A hand that spans a fifth of such a photo still fills its region."""
@@ -21,41 +20,6 @@ MAX_PHOTO_SIDE = 2000
 MIN_CROPPED_SIDE = 16
 MAX_CROPPED_SIDE = 512
 """Pixels. No matcher looks at finer detail."""
-
-CROPPED_VERSION = 0
-"""The version of a `Surround` that the user cut: it is the region, and its landmarks are its top corners."""
-
-
-@dataclass(frozen=True)
-class Modality:
-    """A trait that can be found in a photo.
-
-    Attributes:
-        locate: Returns the two landmarks in grey or RGB pixels, or raises `PhotoError` with advice.
-        framing: Places the region by those landmarks.
-    """
-
-    locate: Callable[[Pixels], Floats]
-    framing: Framing
-
-    def region_of(self, surround: Surround) -> Pixels:
-        """Cut the region from a surround, which may stem from an earlier framing."""
-        if surround.version == CROPPED_VERSION:
-            return surround.pixels
-        return self.framing.cut(surround.pixels, surround.landmarks)
-
-
-MODALITIES = {
-    "palm": Modality(find_palm, PALM_FRAMING),
-    "face": Modality(find_face, FACE_FRAMING),
-}
-
-
-def find_modality(name: str) -> Modality:
-    """Return the modality of this name, or raise."""
-    if name not in MODALITIES:
-        raise TegataError(f"There is no modality {name!r}. Choose from {', '.join(MODALITIES)}.")
-    return MODALITIES[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +29,19 @@ class Region:
     Attributes:
         pixels: For a palm, 160x160 with the fingers at the top, never mirrored.
         name: The photo's name, for messages.
-        surround: What to keep so that `Modality.region_of` can cut the region again.
+        surround: What to keep so that `Framing.recut` can cut the region again.
+        detection: What the finder saw, or None if the photo was a region already.
         scrambling: None for a plain photo. For an EtC face, how it was made; `pixels` are then its own.
     """
 
     pixels: Pixels = field(repr=False)
     name: str
     surround: Surround = field(repr=False)
+    detection: Detection | None = None
     scrambling: Scrambling | None = None
 
 
-def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: bool = False) -> Region:
+def extract_region(photo: Photo, *, modality: str = "palm", cropped: bool = False) -> Region:
     """Find the region of a photo. The same photo always gives the same pixels.
 
     Args:
@@ -86,29 +52,35 @@ def extract_region(photo: Photo | Picture, *, modality: str = "palm", cropped: b
     Raises:
         PhotoError: The photo cannot be read or shows no usable region; the message says what to change.
     """
-    trait = find_modality(modality)
-    picture = photo if isinstance(photo, Picture) else read_photo(photo, max_side=MAX_PHOTO_SIDE)
-    if face := scrambled_face(picture):
-        surround = _as_it_is(face.pixels)
-        return Region(surround.pixels, picture.name, surround, face.header.scrambling)
+    picture = read_photo(photo, max_side=MAX_PHOTO_SIDE)
+    return region_in(picture, scrambled_face(picture), modality, cropped)
+
+
+def region_in(picture: Picture, scrambled: Scrambled | None, modality: str, cropped: bool) -> Region:
+    """Like `extract_region`, for a picture that is known to be plain or to be this EtC face."""
+    trait, detection = find_modality(modality), None
     try:
-        if cropped:
-            surround = _as_it_is(picture.pixels)
+        if scrambled or cropped:
+            surround = _as_it_is((scrambled or picture).pixels, trait.in_colour)
         else:
-            surround = trait.framing.surround(picture.pixels, trait.locate(picture.pixels))
+            detection = trait.find(picture.pixels)
+            surround = trait.framing.surround(picture.pixels, detection.anchors, trait.in_colour)
     except AbsenceError as error:
-        others = {name: other.locate for name, other in MODALITIES.items() if other is not trait}
+        others = {name: other.find for name, other in MODALITIES.items() if other is not trait}
         raise PhotoError(explain(error, picture.pixels, others), picture.name) from None
     except PhotoError as error:
         raise error.about(picture.name) from None
-    return Region(trait.region_of(surround), picture.name, surround)
+    scrambling = scrambled.header.scrambling if scrambled else None
+    return Region(trait.framing.recut(surround), picture.name, surround, detection, scrambling)
 
 
-def _as_it_is(pixels: Pixels) -> Surround:
-    grey = shrink(to_grey(pixels), MAX_CROPPED_SIDE).copy()
+def _as_it_is(pixels: Pixels, in_colour: bool) -> Surround:
+    (height, width), grey = pixels.shape[:2], shrink(to_grey(pixels), MAX_CROPPED_SIDE).copy()
     if min(grey.shape) < MIN_CROPPED_SIDE:
         raise PhotoError(
-            f"at {pixels.shape[1]}x{pixels.shape[0]} pixels it is too small or too narrow to be a region. "
+            f"at {width}x{height} pixels it is too small or too narrow to be a region. "
             f"Use a crop of at least {MIN_CROPPED_SIDE} pixels a side."
         )
-    return Surround(grey, np.array([[0.0, 0.0], [grey.shape[1] - 1, 0.0]]), CROPPED_VERSION)
+    colour = shrink(pixels, MAX_CROPPED_SIDE).copy() if in_colour and pixels.ndim == 3 else None
+    corners, top_edge = (np.array([[0.0, 0.0], [side - 1, 0.0]]) for side in (grey.shape[1], width))
+    return Surround(grey, corners, CROPPED_VERSION, colour, Placement(top_edge, (width, height)))

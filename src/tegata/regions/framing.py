@@ -1,16 +1,27 @@
-"""Cut an upright square from a photo, placed by two landmarks.
+"""Cut an upright square from a photo, placed by two anchors.
 
-Landmarks are arrays of shape (2, 2): the (x, y) of the one that ends up on the left, then of the right one.
+Anchors are arrays of shape (2, 2): the (x, y) of the one that ends up on the left, then of the right one.
 Only turning, scaling and shifting are applied, so a region is never mirrored.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.images import to_grey
+
+CROPPED_VERSION = 0
+"""The version of a `Surround` that the user cut: it is the region, and its anchors are its top corners."""
+
+
+class Placement(NamedTuple):
+    """Where a surround lay: its anchors in the photo, and the photo's width and height as it was read."""
+
+    anchors: Floats
+    photo_size: tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,25 +30,29 @@ class Surround:
 
     Attributes:
         pixels: Grey and upright, at the scale of the region.
-        landmarks: Where the two landmarks lie in `pixels`.
+        anchors: Where they lie in `pixels`.
         version: That of the `Framing` which made it.
+        colour: The same pixels in RGB, for a face in a colour photo.
+        placement: None for a sample that was enrolled in a gallery of format 1.
     """
 
     pixels: Pixels
-    landmarks: Floats
+    anchors: Floats
     version: int
+    colour: Pixels | None = None
+    placement: Placement | None = None
 
 
 @dataclass(frozen=True)
 class Framing:
-    """Where a region lies relative to its landmarks. All lengths are in pixels of the region.
+    """Where a region lies relative to its anchors. All lengths are in pixels of the region.
 
     Attributes:
         size: The side of the region.
-        span: The distance between the landmarks, which lie level and evenly about the centre line.
-        height: The row of the landmarks; negative if they lie above the region.
+        span: The distance between the anchors, which lie level and evenly about the centre line.
+        height: The row of the anchors; negative if they lie above the region.
         margin: What a `Surround` keeps on each side of the region.
-        version: Raised whenever the same landmarks would give other pixels.
+        version: Raised whenever the same anchors would give other pixels.
     """
 
     size: int
@@ -46,32 +61,41 @@ class Framing:
     margin: int
     version: int
 
-    def landmarks(self, margin: int = 0) -> Floats:
-        """Return where the landmarks lie in a region with this margin."""
+    def anchors(self, margin: int = 0) -> Floats:
+        """Return where the anchors lie in a region with this margin."""
         centre = (self.size - 1) / 2
         return (
             np.array([[centre - self.span / 2, self.height], [centre + self.span / 2, self.height]]) + margin
         )
 
-    def cut(self, pixels: Pixels, landmarks: Floats, margin: int = 0) -> Pixels:
-        """Return the grey region at these landmarks. Cutting a `Surround` gives back its region exactly."""
-        return warp(pixels, similarity(self.landmarks(margin), landmarks), self.size + 2 * margin)
+    def cut(self, pixels: Pixels, anchors: Floats, margin: int = 0, in_colour: bool = False) -> Pixels:
+        """Return the region at these anchors. It is grey unless `in_colour` lets RGB pixels stay so."""
+        return warp(pixels, similarity(self.anchors(margin), anchors), self.size + 2 * margin, in_colour)
 
-    def surround(self, pixels: Pixels, landmarks: Floats) -> Surround:
-        """Return the region at these landmarks with its margin."""
-        return Surround(self.cut(pixels, landmarks, self.margin), self.landmarks(self.margin), self.version)
+    def surround(self, pixels: Pixels, anchors: Floats, in_colour: bool = False) -> Surround:
+        """Return the region at these anchors with its margin."""
+        grey = self.cut(pixels, anchors, self.margin)
+        colour = self.cut(pixels, anchors, self.margin, True) if in_colour and pixels.ndim == 3 else None
+        placement = Placement(anchors, (pixels.shape[1], pixels.shape[0]))
+        return Surround(grey, self.anchors(self.margin), self.version, colour, placement)
+
+    def recut(self, surround: Surround, in_colour: bool = False) -> Pixels:
+        """Cut the region from a surround of any framing. One of this framing gives back its own exactly."""
+        pixels = surround.colour if in_colour and surround.colour is not None else surround.pixels
+        is_region = surround.version == CROPPED_VERSION
+        return pixels if is_region else self.cut(pixels, surround.anchors, in_colour=in_colour)
 
 
 def similarity(source: Floats, target: Floats) -> Floats:
-    """Return the 2x3 matrix that turns, scales and shifts one pair of landmarks onto another."""
+    """Return the 2x3 matrix that turns, scales and shifts one pair of anchors onto another."""
     (a, b), (c, d) = source @ [1, 1j], target @ [1, 1j]
     turn = (d - c) / (b - a)
     shift = c - turn * a
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 
-def warp(pixels: Pixels, to_photo: Floats, size: int) -> Pixels:
-    """Sample a grey square through a similarity from its coordinates to the photo's.
+def warp(pixels: Pixels, to_photo: Floats, size: int, in_colour: bool = False) -> Pixels:
+    """Sample a square through a similarity from its coordinates to the photo's.
 
     Where that shrinks the photo, it is sampled at about its own resolution and averaged down, so that
     detail too fine for the square does not alias.
@@ -81,7 +105,7 @@ def warp(pixels: Pixels, to_photo: Floats, size: int) -> Pixels:
     fine = to_photo @ [[1 / samples, 0, start], [0, 1 / samples, start], [0, 0, 1]]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     square = cv2.warpAffine(pixels, fine, (size * samples,) * 2, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    return resize(to_grey(np.asarray(square)), size, size)
+    return resize(np.asarray(square) if in_colour else to_grey(np.asarray(square)), size, size)
 
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:

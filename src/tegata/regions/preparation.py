@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tegata.arrays import Pixels
-from tegata.defaults import DEFAULT_LIGHTING
+from tegata._support.arrays import Pixels
+from tegata._support.defaults import DEFAULT_LIGHTING
 from tegata.errors import TegataError
 from tegata.scrambling.header import FACE_SIDE
 

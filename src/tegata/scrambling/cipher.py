@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from tegata.arrays import Flags, Integers, Pixels
-from tegata.defaults import DEFAULT_BLOCK
+from tegata._support.arrays import Flags, Integers, Pixels
+from tegata._support.defaults import DEFAULT_BLOCK
 from tegata.errors import PhotoError, TegataError
 from tegata.images import MAX_MEGAPIXELS
 from tegata.keys import Key, KeyLike, read_key

@@ -2,12 +2,12 @@
 
 import secrets
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.images import Picture, encode_image, read_photo
 from tegata.keys import Key
 from tegata.scrambling.cipher import scramble, unscramble
-from tegata.scrambling.fingerprints import digest_of, sketch_of
+from tegata.scrambling.fingerprints import digest_of, tile_means
 from tegata.scrambling.header import FOR_MATCHING, PER_IMAGE, Header
 from tegata.scrambling.recognition import HEADER_SUFFIX, Scrambled, recognise
 
@@ -42,7 +42,7 @@ def encode(
         preparation=version,
         quality=quality or 0,
         digest=digest_of(stored),
-        sketch=sketch_of(stored, block),
+        sketch=tile_means(stored, block),
     ).signed(key)
     return encode_image(scrambled, quality=quality, comment=header.to_json()), header
 

@@ -1,17 +1,17 @@
-"""Tie a header to its pixels: exactly by a digest, and through lossy re-saving by a sketch."""
+"""Tie a header to its pixels: exactly by a digest, and through lossy re-saving by the means of some tiles."""
 
 import hashlib
 
 import numpy as np
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
 from tegata.images import to_grey
 from tegata.scrambling.cipher import as_blocks
 
 _SAMPLES = 64
 _TILE = 8  # Pixels. JPEG keeps the mean of such a tile best.
 
-# The sketch's error as a share of its contrast. Another pattern inverts half the blocks: 1 or more.
+# The means' error as a share of their contrast. Another pattern inverts half the blocks: 1 or more.
 _TOLERANCE = 0.4
 _ROUNDING = 1.0  # Grey levels.
 
@@ -21,7 +21,7 @@ def digest_of(pixels: Pixels) -> str:
     return hashlib.sha256(np.ascontiguousarray(pixels).data).hexdigest()[:32]
 
 
-def sketch_of(pixels: Pixels, block: int) -> str:
+def tile_means(pixels: Pixels, block: int) -> str:
     """Return the mean grey levels of a few small tiles, spread evenly over a scrambled image."""
     height, width = pixels.shape[:2]
     side = max(1, min(block, _TILE, height // _TILE, width // _TILE))
@@ -32,10 +32,10 @@ def sketch_of(pixels: Pixels, block: int) -> str:
     return bytes((grey.sum(axis=1) // side**2).tolist()).hex()
 
 
-def resembles(pixels: Pixels, block: int, sketch: str) -> bool:
-    """Tell whether these are the sketched pixels, give or take lossy compression."""
+def resembles(pixels: Pixels, block: int, means: str) -> bool:
+    """Tell whether these pixels gave those `tile_means`, give or take lossy compression."""
     expected, found = (
-        np.frombuffer(bytes.fromhex(each), np.uint8) - 127.5 for each in (sketch, sketch_of(pixels, block))
+        np.frombuffer(bytes.fromhex(each), np.uint8) - 127.5 for each in (means, tile_means(pixels, block))
     )
     if expected.shape != found.shape:
         return False

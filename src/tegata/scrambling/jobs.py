@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tegata._support.files import check_outputs, open_atomic
+from tegata._support.parallel import Progress
 from tegata.errors import TegataError
-from tegata.files import check_outputs, open_atomic
-from tegata.folders import Failure, find_photos, map_photos, name_outputs
-from tegata.parallel import Progress
+from tegata.images.folders import Failure, find_photos, map_photos, name_outputs
 from tegata.scrambling.header import Header
 from tegata.scrambling.recognition import header_file
 

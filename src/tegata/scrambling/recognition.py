@@ -1,14 +1,16 @@
 """Tell an EtC image from a plain photo, by the header in its metadata or in a file beside it."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
-from tegata.images import Picture, read_photo, to_grey
+from tegata.images import Photo, Picture, read_photo, to_grey
 from tegata.scrambling.fingerprints import digest_of, resembles
-from tegata.scrambling.header import MARK, Header
+from tegata.scrambling.header import FACE_SIDE, MARK, Header, Scrambling
 
 HEADER_SUFFIX = ".etc.json"
 _WRITTEN_SUFFIXES = (".png", ".jpg", ".jpeg")
@@ -59,6 +61,15 @@ def scrambled_face(picture: Picture) -> Scrambled | None:
             picture.name,
         )
     return scrambled
+
+
+def first_scrambling(photos: Iterable[Photo]) -> tuple[str, Scrambling | None]:
+    """Return the name of the first photo that can be read, or "", and how it is scrambled if it is."""
+    for photo in photos:
+        with suppress(PhotoError):
+            face = scrambled_face(picture := read_photo(photo, max_side=FACE_SIDE))
+            return picture.name, face.header.scrambling if face else None
+    return "", None
 
 
 def _by_header_file(picture: Picture, path: Path) -> Scrambled | None:

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tegata import __version__
-from tegata.defaults import DEFAULT_FMR
+from tegata._support.defaults import DEFAULT_FMR
 from tegata.gallery import Gallery
 from tegata.server import routes
 from tegata.server.desk import Desk
@@ -42,7 +42,7 @@ def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = L
         desk.close()
 
     async def refuse(request: Request, error: Exception) -> Response:
-        problem, path = explain(error, gallery.vault.name), request.scope["path"]
+        problem, path = explain(error, gallery.name), request.scope["path"]
         # The router names the methods of only the first route that has this path.
         if problem.code == "method_not_allowed" and (methods := app.openapi()["paths"].get(path)):
             allowed = {*problem.headers["Allow"].split(", "), *map(str.upper, methods)}
@@ -70,7 +70,7 @@ def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = L
     app.include_router(routes.health)
     app.add_route("/", page, include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
-    app.add_middleware(_Envelope, gallery_name=gallery.vault.name)
+    app.add_middleware(_Envelope, gallery_name=gallery.name)
     return app
 
 

@@ -15,6 +15,8 @@ from tegata.errors import (
     PhotoError,
     StoreError,
     TegataError,
+    TooManyAttemptsError,
+    UndecidedError,
     UnknownPersonError,
 )
 from tegata.server.limits import LIMITS
@@ -68,10 +70,6 @@ class Problem(Exception):
         return JSONResponse({"error": error}, status, retry | self.headers)
 
 
-class UndecidedError(TegataError):
-    """The gallery cannot decide at this FMR, or on these samples."""
-
-
 _CODES = {PhotoError: "unusable_photo", DuplicateError: "duplicate", UndecidedError: "cannot_decide"}
 
 
@@ -97,6 +95,8 @@ def explain(error: Exception, gallery_name: str) -> Problem:
         case GalleryError():
             _log.error("%s", error)
             return Problem("gallery_unusable", "The gallery cannot be used. The server's log says why.")
+        case TooManyAttemptsError():
+            return Problem("too_many_attempts", str(error), {"Retry-After": str(error.seconds)})
         case UnknownPersonError():
             return Problem("unknown_person", "Nobody of this name is enrolled. Check the list of people.")
         case TegataError():

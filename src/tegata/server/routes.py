@@ -7,9 +7,10 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.convertors import PathConvertor, register_url_convertor
 
+from tegata.access import Caller
 from tegata.gallery import Member, Probe
 from tegata.server import shapes
-from tegata.server.desk import Caller, Desk
+from tegata.server.desk import Desk
 from tegata.server.problems import STATUSES, Problem
 from tegata.server.uploads import data_url
 
@@ -30,7 +31,7 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 
 
 async def _caller(desk: AtDesk, bearer: Bearer) -> Caller:
-    if bearer and (caller := await desk.recognise(bearer.credentials)):
+    if bearer and (caller := await desk.ask(lambda: desk.access.recognise(bearer.credentials))):
         return caller
     message = "The token is missing, wrong or revoked. Send one as Authorization: Bearer TOKEN."
     raise Problem("unauthorized", message, {"WWW-Authenticate": "Bearer"})
@@ -77,7 +78,7 @@ v1 = APIRouter(prefix="/v1", dependencies=[Depends(_caller)], responses=_failure
 @health.get("/healthz")
 async def healthz(desk: AtDesk) -> shapes.Health:
     """Tell whether the store answers and the key opens it."""
-    await desk.reads.run(lambda contents: None)
+    await desk.ask(desk.access.grants)
     return shapes.Health(status="ok")
 
 
@@ -86,8 +87,8 @@ async def verify(request: Request, desk: AtDesk, caller: Known) -> shapes.Verifi
     """Tell whether a photo shows a person. To a terminal, an unknown person is no match."""
     async with desk.reception.form(request, shapes.VerifyForm) as form:
         fmr = _choose_fmr(desk, caller, form)
-        probe = await desk.examine(caller, form.photo)
-        decision = await desk.verify(caller, form.person, probe, fmr)
+        probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
+        decision = await desk.ask(lambda: desk.access.verify(caller, form.person, probe, fmr))
         told = asdict(decision) if decision is not None and caller.is_admin else {"match": bool(decision)}
         return shapes.Verified(**told, **await _region(desk, form, probe))
 
@@ -97,8 +98,8 @@ async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes
     """Tell whom a photo shows, if anybody, in a list of one."""
     async with desk.reception.form(request, shapes.IdentifyForm) as form:
         fmr = _choose_fmr(desk, caller, form)
-        probe = await desk.examine(caller, form.photo)
-        found = await desk.identify(caller, probe, fmr)
+        probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
+        found = await desk.ask(lambda: desk.access.identify(caller, probe, fmr))
         told = asdict(found) if caller.is_admin else {"person": found.person}
         return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
 
@@ -122,7 +123,7 @@ async def enroll(request: Request, desk: AtDesk) -> shapes.Enrolled:
 @v1.get("/session")
 async def session(caller: Known) -> shapes.Session:
     """Tell what the token may do, and what the photos must show."""
-    return shapes.Session(role=caller.grant.role, modality=caller.settings.modality)
+    return shapes.Session(role=caller.grant.role, modality=caller.pipeline.modality)
 
 
 @v1.get("/people", dependencies=_ADMIN, responses=_failures("forbidden"))

@@ -12,11 +12,11 @@ import cv2
 import uvicorn
 from threadpoolctl import threadpool_limits
 
-from tegata.errors import TegataError
-from tegata.gallery import Gallery, tokens
-from tegata.matching.thresholds import check_fmr
+from tegata.access import Access
+from tegata.errors import TegataError, UndecidedError
+from tegata.gallery import Gallery
+from tegata.pipeline.decider import check_fmr
 from tegata.server.app import create_app
-from tegata.server.warming import warm_up
 
 _GRACE = 10  # seconds for open requests to end, once the server is told to stop
 
@@ -43,7 +43,10 @@ def serve(
     tls = _load_certificate(address)
     with _bind(address) as listener, _nameless_log():
         gallery.create()
-        warm_up(gallery, fmr)
+        try:
+            gallery.warm(fmr)
+        except UndecidedError as error:  # More people may be all that it needs.
+            logging.getLogger(__name__).warning("%s", error)
         config = uvicorn.Config(
             create_app(gallery, fmr=fmr),
             ws="none",
@@ -57,7 +60,9 @@ def serve(
             listener.listen()
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address.host, address.host)
         host = f"[{host}]" if ":" in host else host
-        announce(f"http{'s' * bool(tls)}://{host}:{listener.getsockname()[1]}/", _first_token(gallery))
+        announce(
+            f"http{'s' * bool(tls)}://{host}:{listener.getsockname()[1]}/", Access(gallery).first_token()
+        )
         cv2.setNumThreads(1)  # The cores are shared out among requests.
         with threadpool_limits(1):
             uvicorn.Server(config).run([listener])
@@ -101,11 +106,6 @@ def _port_errors(address: Address) -> Iterator[None]:
             f"Cannot listen on port {address.port} of {address.host} ({error.strerror}). "
             "Choose another --port or --host, or stop the program that has it."
         ) from error
-
-
-def _first_token(gallery: Gallery) -> str | None:
-    with gallery.vault.writing() as contents:
-        return None if tokens.grants(contents) else tokens.create(contents, "admin")[1]
 
 
 @contextmanager

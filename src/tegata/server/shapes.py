@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
+from tegata._support.defaults import HIGHEST_FMR
+from tegata.access import Role
 from tegata.gallery.names import MAX_NAME_LENGTH, checked_name
-from tegata.gallery.tokens import Role
-from tegata.matching.thresholds import HIGHEST_FMR
 from tegata.server.limits import LIMITS
 
 

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit
 
 import tegata
+from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.parallel import map_on_cores
 from tegata.cli import options
 from tegata.cli.gallery.arguments import Person, without_strays
 from tegata.cli.terminal import Status, note, say, say_json, say_result
-from tegata.defaults import DEFAULT_FMR
 from tegata.errors import GalleryError, PhotoError, TegataError
-from tegata.parallel import map_on_cores
 
 if TYPE_CHECKING:
     from tegata.gallery import Identification, Probe

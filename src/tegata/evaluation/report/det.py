@@ -9,9 +9,9 @@ from matplotlib.axis import Axis
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
+from tegata._support.text import percent
 from tegata.evaluation.results import Evaluation, ScoreRates
-from tegata.text import percent
 
 _TICKS = (*(10.0**-power for power in range(12, 1, -1)), 0.05, 0.2, 0.5, 0.8, 0.95)
 _GAP = 0.45  # in standard deviations, between the rate of one error and the place of none

@@ -15,11 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullLocator
 
-from tegata.arrays import Floats
-from tegata.evaluation.exhibits import FusionPlots, ScorePlots
+from tegata._support.arrays import Floats
+from tegata._support.text import percent
+from tegata.evaluation.details import FusionPlots, ScorePlots
 from tegata.evaluation.report.det import draw_det
 from tegata.evaluation.results import Evaluation
-from tegata.text import percent
 
 _WIDTH = 7.4  # inches: the page's column
 # Okabe and Ito's colours, which colour-blind readers tell apart. The dashes do the same in grey print.

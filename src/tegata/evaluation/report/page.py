@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tegata._support.files import PathLike, open_atomic
+from tegata._support.text import percent, printable
 from tegata.evaluation.report.figures import draw_figures
 from tegata.evaluation.report.photos import Photos, group_by_reason
 from tegata.evaluation.results import Evaluation
-from tegata.files import PathLike, open_atomic
-from tegata.text import percent, printable
 
 
 @dataclass(frozen=True)

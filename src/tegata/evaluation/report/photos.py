@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tegata._support.files import PathLike
 from tegata.errors import PhotoError
 from tegata.evaluation.results import EvaluationSettings
-from tegata.files import PathLike
-from tegata.folders import Failure
 from tegata.images import Photo, encode_image, read_photo
+from tegata.images.folders import Failure
 from tegata.regions.extraction import extract_region
 
 _THUMBNAIL_SIDE = 128  # pixels: enough to tell palms apart by their main lines

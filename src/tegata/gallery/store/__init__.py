@@ -2,7 +2,7 @@
 
 import os
 
-from tegata.files import PathLike
+from tegata._support.files import PathLike
 from tegata.gallery.store.base import HEAD, ROWS, Head, Store, Transaction, tampering
 from tegata.gallery.store.postgres import PostgresStore
 from tegata.gallery.store.sqlite import SqliteStore

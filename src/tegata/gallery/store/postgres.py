@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import sqlalchemy as sql
 
+from tegata._support.extras import require_extra
 from tegata.errors import GalleryError, StoreError
-from tegata.extras import require_extra
 from tegata.gallery.store.base import PATIENCE, Store
 
 _CONNECTING = 10  # seconds to wait for a server

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from tegata._support.files import PathLike
 from tegata.errors import GalleryError, StoreError
-from tegata.files import PathLike
 from tegata.gallery.store.base import PATIENCE, Store, Transaction, tampering
 
 

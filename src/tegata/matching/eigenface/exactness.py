@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-from tegata.arrays import Floats, Pixels
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats, Pixels
+from tegata._support.compiling import kernel
 
 _LONGEST = 2**31 // 255**2  # Pixels in an image whose products fit 32 bits.
 _FACES_AT_ONCE = 64  # Of 64x64 pixels, these stay in the second-level cache.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 
 KERNELS = ("linear", "poly", "rbf")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata.matching.eigenface.exactness import solving_repeatably
 from tegata.matching.eigenface.parameters import EIGENFACE
 

@@ -1,23 +1,23 @@
 """The matcher `eigenface`: prepare the face, project it, and ask each person's SVM."""
 
+import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
-from tegata.defaults import DEFAULT_LIGHTING
+from tegata._support.arrays import Floats, Pixels
+from tegata._support.defaults import DEFAULT_LIGHTING
 from tegata.errors import TegataError
 from tegata.matching.eigenface.exactness import ordered_products
 from tegata.matching.eigenface.kernels import KERNELS
 from tegata.matching.eigenface.model import FaceModel
-from tegata.matching.eigenface.parameters import EIGENFACE
+from tegata.matching.eigenface.parameters import EIGENFACE, OPEN_SET
+from tegata.matching.eigenface.strangers import Strangers, require_evidence, try_strangers
 from tegata.matching.eigenface.subspace import Subspace, fit_subspace
 from tegata.regions.preparation import check_lighting, prepare_face
-from tegata.scrambling.header import FACE_SIDE
-
-OPEN_SET = "open-set"
+from tegata.scrambling.header import FACE_SIDE, Scrambling
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,8 @@ class EigenfaceMatcher:
     version: ClassVar[int] = 1
     template_type: ClassVar[np.dtype[np.void]] = np.dtype((np.uint8, (FACE_SIDE, FACE_SIDE)))
     score_names: ClassVar[tuple[str, ...]] = ("margin", OPEN_SET)
-    learns: ClassVar[bool] = True
+    deciding_score: ClassVar[str] = OPEN_SET
+    require_evidence = staticmethod(require_evidence)
 
     def __post_init__(self) -> None:
         if self.kernel not in KERNELS:
@@ -52,6 +53,12 @@ class EigenfaceMatcher:
 
     def template(self, region: Pixels) -> Pixels:
         return prepare_face(region, self.lighting)
+
+    def suited_to(self, scrambling: Scrambling) -> Self:
+        return replace(self, lighting=scrambling.lighting)
+
+    def scrambled_template(self, face: Pixels) -> Pixels:
+        return face
 
     def references(self, templates: Sequence[Pixels], labels: Sequence[str]) -> FaceModel:
         from tegata.matching.eigenface.machines import train_machines  # scikit-learn is slow to import.
@@ -73,6 +80,25 @@ class EigenfaceMatcher:
         return np.array(
             [margins + familiarity if name == OPEN_SET else margins for name in names], np.float32
         )
+
+    def learn_thresholds(self, templates: Sequence[Pixels], labels: Sequence[str]) -> Strangers:
+        return try_strangers(self, templates, labels)
+
+    def save_model(self, references: FaceModel, thresholds: Strangers) -> bytes:
+        stream = io.BytesIO()
+        np.save(stream, [thresholds.pairs, thresholds.photos])
+        np.save(stream, thresholds.shares)
+        return stream.getvalue() + references.to_bytes()
+
+    def load_model(self, saved: bytes) -> tuple[FaceModel, Strangers]:
+        stream = io.BytesIO(saved)
+        (pairs, photos), shares = np.load(stream).tolist(), np.load(stream)
+        model = FaceModel.from_bytes(stream.read())
+        return model, Strangers(len(model.labels), pairs, photos, shares)
+
+    def warm(self) -> None:
+        faces = list(np.random.default_rng(0).integers(0, 256, (3, FACE_SIDE, FACE_SIDE), np.uint8))
+        self.score(faces, self.references(faces, "abc"), [OPEN_SET])
 
 
 def _as_rows(templates: Sequence[Pixels]) -> Pixels:

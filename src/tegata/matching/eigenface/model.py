@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.errors import TegataError
 from tegata.matching.eigenface.kernels import Kernel
 from tegata.matching.eigenface.subspace import Subspace

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+OPEN_SET = "open-set"
+"""The name of the score that decides."""
+
 
 @dataclass(frozen=True)
 class EigenfaceParameters:

@@ -14,11 +14,11 @@ from statistics import median_low
 
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
-from tegata.errors import TegataError
-from tegata.matching.eigenface.matcher import OPEN_SET, EigenfaceMatcher
-from tegata.matching.eigenface.parameters import EIGENFACE
-from tegata.matching.thresholds import HIGHEST_FMR, check_fmr
+from tegata._support.arrays import Floats, Pixels
+from tegata._support.defaults import HIGHEST_FMR
+from tegata.errors import UndecidedError
+from tegata.matching.eigenface.parameters import EIGENFACE, OPEN_SET
+from tegata.matching.protocols import Matcher
 
 _STEP, _REACH = 1 / 512, 8  # Scores are counted in bins, lest memory grow with photos times people.
 _EDGES = np.arange(-_REACH, _REACH, _STEP)
@@ -41,13 +41,13 @@ class Strangers:
     photos: int
     shares: Floats
 
-    def threshold(self, fmr: float, *, identifying: bool) -> float:
-        """Return the score that a stranger reaches at this rate: with one person, or else with anyone.
+    def at(self, fmr: float, attempts: int) -> float:
+        """Return the score that a stranger reaches at this rate: with one person, or with any of several.
 
         The best of all people's scores passes no more often than each of them does, added up.
         """
-        require_evidence(self.people, fmr, identifying=identifying)
-        rate = fmr / self.people if identifying else fmr * EIGENFACE.caution
+        require_evidence(self.people, fmr, identifying=attempts > 1)
+        rate = fmr / attempts if attempts > 1 else fmr * EIGENFACE.caution
         tail = min(EIGENFACE.tail_share, EIGENFACE.tail_pairs / self.pairs)
         seen = self._reached_by(rate)
         return max(seen, self._extrapolate(tail, rate)) if rate < tail else seen
@@ -68,7 +68,7 @@ class Strangers:
         return start + scale * pairs * math.expm1(math.log(tail / rate) / pairs)
 
 
-def try_strangers(matcher: EigenfaceMatcher, faces: Sequence[Pixels], labels: Sequence[str]) -> Strangers:
+def try_strangers(matcher: Matcher, faces: Sequence[Pixels], labels: Sequence[str]) -> Strangers:
     """Leave each of three or more people out of training once, and count their scores."""
     counts = np.zeros(len(_EDGES))
     for scores, weights in _left_out_scores(matcher, faces, labels):
@@ -79,7 +79,7 @@ def try_strangers(matcher: EigenfaceMatcher, faces: Sequence[Pixels], labels: Se
 
 
 def _left_out_scores(
-    matcher: EigenfaceMatcher, faces: Sequence[Pixels], labels: Sequence[str]
+    matcher: Matcher, faces: Sequence[Pixels], labels: Sequence[str]
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield (photos, people) scores and (photos,) weights, which add up to one for each stranger."""
     numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
@@ -107,7 +107,6 @@ def lowest_fmr(people: int, *, identifying: bool) -> float:
 
 def require_evidence(people: int, fmr: float, *, identifying: bool) -> None:
     """Refuse to decide at an FMR that so many enrolled people cannot support."""
-    check_fmr(fmr)
     lowest = lowest_fmr(people, identifying=identifying)
     if fmr >= lowest:
         return
@@ -117,12 +116,12 @@ def require_evidence(people: int, fmr: float, *, identifying: bool) -> None:
 
     verb = "identify" if identifying else "verify"
     if lowest > HIGHEST_FMR:
-        raise TegataError(
+        raise UndecidedError(
             f"An eigenface gallery learns from its people how strangers score, and this one has {people}. "
             f"To {verb}, enrol at least {needed(HIGHEST_FMR)} and give --fmr {HIGHEST_FMR}; "
             f"an FMR of {fmr:g} takes {needed(fmr):,} people."
         )
-    raise TegataError(
+    raise UndecidedError(
         f"With {people:,} people, this eigenface gallery can {verb} down to an FMR of {lowest:g}, "
         f"not {fmr:g}. Give --fmr {lowest:g} or more, or enrol {needed(fmr):,} people in all."
     )

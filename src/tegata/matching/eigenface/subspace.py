@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.matching.eigenface.exactness import (
     gram_matrix,
     inner_products,

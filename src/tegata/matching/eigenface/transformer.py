@@ -2,14 +2,14 @@
 
 import math
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.matching.eigenface.exactness import narrowed
 from tegata.matching.eigenface.kernels import KERNELS
 from tegata.matching.eigenface.parameters import EIGENFACE
@@ -47,16 +47,6 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         ((30, 5), (5, 64, 64))
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_components": [Interval(Integral, 1, None, closed="left")],
-        "kernel": [StrOptions(set(KERNELS))],
-        "gamma": [Interval(Real, 0, None, closed="neither"), None],
-        "degree": [Interval(Integral, 1, None, closed="left")],
-        "coef0": [Interval(Real, 0, None, closed="left")],
-        "max_faces": [Interval(Integral, 2, None, closed="left")],
-        "image_shape": [tuple, None],
-    }
-
     def __init__(
         self,
         n_components: int = EIGENFACE.components,
@@ -78,7 +68,13 @@ class Eigenfaces(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Find the components of (faces, pixels). `y` is ignored."""
-        self._validate_params()
+        if self.kernel not in KERNELS:
+            raise ValueError(f"There is no kernel {self.kernel!r}. Choose from {', '.join(KERNELS)}.")
+        for name, least in (("n_components", 1), ("degree", 1), ("max_faces", 2)):
+            check_scalar(getattr(self, name), name, Integral, min_val=least)
+        check_scalar(self.coef0, "coef0", Real, min_val=0)
+        if self.gamma is not None:
+            check_scalar(self.gamma, "gamma", Real, min_val=0, include_boundaries="neither")
         self._subspace = fit_subspace(
             narrowed(validate_data(self, X, ensure_min_samples=2)),
             self.n_components,

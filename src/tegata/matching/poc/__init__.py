@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Pixels
-from tegata.matching.correspondences import Batch
+from tegata._support.arrays import Floats, Pixels
 from tegata.matching.distinctness import require_distinct
 from tegata.matching.poc.agreement import score_agreement
 from tegata.matching.poc.layout import FINE_MARGIN, make_layout
@@ -14,9 +13,10 @@ from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.search import Search, refine_points, search_widely
 from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
-from tegata.matching.pointwise import PAPER_SCORES, PointwiseMatcher, Template
-from tegata.matching.products import as_pairs
+from tegata.matching.points.correspondences import Batch
+from tegata.matching.points.matcher import PAPER_SCORES, PointwiseMatcher, Template
 from tegata.matching.texture import extract_texture
+from tegata.matching.vectors.products import as_pairs
 
 _POINTS = POC.grid**2
 TEMPLATE = np.dtype(
@@ -53,12 +53,15 @@ class PocMatcher(PointwiseMatcher):
         return np.array((coarse, fine, coarse_spectra, fine_spectra), TEMPLATE)
 
     def sketch(self, template: Template) -> NDArray[np.uint8]:
-        """Cut a template down to the few bytes that `score_sketches` needs."""
         return make_sketch(template["coarse_texture"])
 
     def score_sketches(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
-        """Score each row of `sketches` roughly: well enough to rank them, but not to decide."""
         return score_sketches(probe["coarse_texture"], sketches)
+
+    def warm(self) -> None:
+        blank: Template = np.zeros((), TEMPLATE)
+        self.score([blank], self.references([blank] * 2, "ab"), self.score_names[:1])
+        self.score_sketches(blank, np.frombuffer(self.sketch(blank).tobytes(), np.uint8)[None])
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
         return map(_refine, search_coarsely(probes, references))

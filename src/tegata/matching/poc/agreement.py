@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Flags, Floats
-from tegata.compiling import kernel
+from tegata._support.arrays import Flags, Floats
+from tegata._support.compiling import kernel
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import AGREEMENT
 from tegata.matching.poc.pose import RelativePose, fit_pose, undo_pose

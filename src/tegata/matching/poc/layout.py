@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata.matching.poc.parameters import AGREEMENT, POC
 from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_bearings, make_lags
 

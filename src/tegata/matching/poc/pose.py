@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats
+from tegata._support.compiling import kernel
 from tegata.matching.poc.parameters import AGREEMENT, POC
 
 _COARSE_SIDE, _FINE_SIDE = POC.coarse.side, POC.fine.side

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Integers
-from tegata.compiling import kernel
-from tegata.matching.correspondences import DX, DY, MATCHED, SIDE, X, Y
+from tegata._support.arrays import Floats, Integers
+from tegata._support.compiling import kernel
 from tegata.matching.poc.layout import Layout
 from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, find_peaks
-from tegata.matching.products import find_nearest, index_of, lay_out, similarity_of
+from tegata.matching.points.correspondences import DX, DY, MATCHED, SIDE, X, Y
+from tegata.matching.vectors.products import find_nearest, index_of, lay_out, similarity_of
 
 _FINE_PIXEL = SIDE / POC.fine.side
 _MATCH_PEAK = POC.match_peak

@@ -10,9 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Flags, Floats, Integers
-from tegata.compiling import kernel
-from tegata.matching.lanes import (
+from tegata._support.arrays import Flags, Floats, Integers
+from tegata._support.compiling import kernel
+from tegata.matching.poc.layout import link_neighbours, square
+from tegata.matching.poc.parameters import POC, SKETCH
+from tegata.matching.poc.spectra import Basis, describe, make_basis
+from tegata.matching.vectors.lanes import (
     WIDTH,
     add,
     both,
@@ -24,9 +27,6 @@ from tegata.matching.lanes import (
     spread,
     store,
 )
-from tegata.matching.poc.layout import link_neighbours, square
-from tegata.matching.poc.parameters import POC, SKETCH
-from tegata.matching.poc.spectra import Basis, describe, make_basis
 
 _POINTS = SKETCH.grid**2
 _WORDS = 2 * SKETCH.level.frequencies // 32

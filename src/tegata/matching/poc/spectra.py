@@ -10,11 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Integers
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats, Integers
+from tegata._support.compiling import kernel
 from tegata.matching.poc.parameters import Level
-from tegata.matching.products import Candidates, find_nearest, index_of, lay_out_all, multiply, similarity_of
 from tegata.matching.texture import GAIN
+from tegata.matching.vectors.products import (
+    Candidates,
+    find_nearest,
+    index_of,
+    lay_out_all,
+    multiply,
+    similarity_of,
+)
 
 UNIT = 256
 """The length of a spectrum. Its elements fit int8."""

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tegata.arrays import Floats
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats
+from tegata._support.compiling import kernel
 from tegata.matching.poc.layout import Layout
 
 

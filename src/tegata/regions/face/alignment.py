@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.regions.face.eyes import eye_likeness
 from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Points, Pose, Pyramid
-from tegata.regions.face.sketch import compare_with_sketch
+from tegata.regions.face.shading import compare_shading
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Alignment:
 
 def align(pyramid: Pyramid, rough: Pose) -> Alignment:
     """Try places, sizes and tilts near a pose. The result is a mean of the best, so it knows no grid."""
-    reach = round(FACE.align_reach * FACE.sketch_span)
-    steps = np.arange(-reach, reach + 1) / FACE.sketch_span
+    reach = round(FACE.align_reach * FACE.drawing_span)
+    steps = np.arange(-reach, reach + 1) / FACE.drawing_span
     shifts = steps + 1j * steps[:, None]
     zooms, turns = np.array(FACE.align_zooms), np.exp(1j * np.radians(FACE.align_tilts))
     across = np.outer(zooms, turns)[..., None, None]
@@ -38,7 +38,7 @@ def align(pyramid: Pyramid, rough: Pose) -> Alignment:
 
 def _judge(pyramid: Pyramid, pose: Pose, turns: Points, shifts: Points) -> Floats:
     """Return the (turns, rows, columns) likeness to a face of the pose, turned and then shifted."""
-    views = [compare_with_sketch(pyramid, pose.moved(Pose(0, turn)), len(shifts) // 2) for turn in turns]
+    views = [compare_shading(pyramid, pose.moved(Pose(0, turn)), len(shifts) // 2) for turn in turns]
     shading, symmetry = map(np.array, zip(*views, strict=True))
     eyes = np.multiply.outer(turns, [shifts - 0.5, shifts + 0.5])
     return shading + FACE.symmetry_weight * symmetry[:, None] + eye_likeness(pyramid, pose, eyes).mean(axis=1)

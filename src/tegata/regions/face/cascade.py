@@ -13,8 +13,8 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Integers, Pixels
-from tegata.compiling import kernel
+from tegata._support.arrays import Floats, Integers, Pixels
+from tegata._support.compiling import kernel
 from tegata.errors import TegataError
 
 WINDOW = 24

@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Points, Pose, Pyramid, logarithm
 

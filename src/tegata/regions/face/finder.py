@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.regions.absence import AbsenceError
 from tegata.regions.face.alignment import align
-from tegata.regions.face.detection import Detection, poll, spans_to_search, sweep
 from tegata.regions.face.eyes import settle_on_irises
 from tegata.regions.face.judging import check_usable, is_silhouette
 from tegata.regions.face.parameters import FACE
 from tegata.regions.face.pose import Pose, Pyramid
+from tegata.regions.face.sweeping import Ballot, poll, spans_to_search, sweep
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def locate(pixels: Pixels) -> Floats:
         raise PhotoError("there is more than one face in the photo. Crop it to one person.")
     pose = settle_on_irises(pyramid, largest.pose)
     check_usable(pyramid, pose)
-    return pose.landmarks()
+    return pose.anchors()
 
 
 def _search(pyramid: Pyramid) -> list[Face]:
@@ -54,20 +54,20 @@ def _search(pyramid: Pyramid) -> list[Face]:
         for hit in sweep(pyramid, span):
             if any(hit.is_near(pose) for pose in polled):
                 continue
-            detection = poll(pyramid, hit)
-            polled += [hit, detection.pose]
-            if face := _confirm(pyramid, detection):
+            ballot = poll(pyramid, hit)
+            polled += [hit, ballot.pose]
+            if face := _confirm(pyramid, ballot):
                 faces.append(face)
     return faces
 
 
-def _confirm(pyramid: Pyramid, detection: Detection) -> Face | None:
+def _confirm(pyramid: Pyramid, ballot: Ballot) -> Face | None:
     """Align what the cascade found, and return it if it still looks like a face."""
-    if detection.votes < FACE.min_votes:
+    if ballot.votes < FACE.min_votes:
         return None
-    alignment = align(pyramid, detection.pose)
-    evidence = alignment.likeness + FACE.vote_weight * np.log(detection.votes)
-    face = Face(alignment.pose, detection.votes, evidence)
+    alignment = align(pyramid, ballot.pose)
+    evidence = alignment.likeness + FACE.vote_weight * np.log(ballot.votes)
+    face = Face(alignment.pose, ballot.votes, evidence)
     if evidence < FACE.min_evidence or (not face.is_sure() and is_silhouette(pyramid, face.pose)):
         return None
     return face

@@ -58,16 +58,16 @@ class FaceParameters:
     align_softness: float = 0.015
     """Likeness below the best at which a pose counts 1/e as much in the mean."""
     symmetry_weight: float = 0.3
-    """Against 1 for the sketch. It is low because light from the side and a turned head both spoil it."""
+    """Against 1 for the drawing. It is low because light from the side and a turned head both spoil it."""
     black: float = 12
     """Levels added before taking logarithms, so that noise in the dark is no feature."""
 
-    # The sketch
-    sketch_span: int = 20
+    # The drawing
+    drawing_span: int = 20
     """Pixels: enough for brows, eyes, nose and mouth, too few for what differs between people."""
-    sketch_shading: float = 0.2
+    drawing_shading: float = 0.2
     """Spans: what a blur of this sigma leaves is lighting."""
-    sketch_contrast: float = 0.3
+    drawing_contrast: float = 0.3
     """Spans: the sigma of the neighbourhood within which contrast is made even."""
     faint: float = 0.02
     """Log brightness: fainter detail is not raised to full contrast."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.arrays import Floats, Integers, Pixels
+from tegata._support.arrays import Floats, Integers, Pixels
 from tegata.images import to_grey
 from tegata.regions.face.parameters import FACE
 from tegata.regions.framing import resize
@@ -49,7 +49,7 @@ class Pose:
         """Tell whether two faces would be too close for two heads, or one would be part of the other."""
         return abs(self.at(0.4j) - other.at(0.4j)) < 1.3 * max(self.span, other.span)
 
-    def landmarks(self) -> Floats:
+    def anchors(self) -> Floats:
         """Return the (x, y) of both eyes."""
         return np.array([(eye.real, eye.imag) for eye in (self.at(-0.5), self.at(0.5))])
 

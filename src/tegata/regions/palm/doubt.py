@@ -7,7 +7,7 @@ way in which faces, textures and masks that leak into the background differ from
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.regions.palm.hand import REGION, Hand
 from tegata.regions.palm.parameters import FLAWS, PALM
 from tegata.regions.palm.sampling import Points, grid, quantile, sample

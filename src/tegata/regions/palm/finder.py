@@ -1,10 +1,11 @@
-"""The stages from a photo to the landmarks of its palm: segment, trace, find valleys, frame, judge."""
+"""The stages from a photo to the anchors of its palm: segment, trace, find valleys, frame, judge."""
 
 from collections.abc import Iterator
 
-from tegata.arrays import Floats, Pixels
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.regions.absence import AbsenceError
+from tegata.regions.detection import Detection
 from tegata.regions.palm.doubt import doubt
 from tegata.regions.palm.hand import frame_hands
 from tegata.regions.palm.outline import trace
@@ -15,8 +16,8 @@ from tegata.regions.palm.sightings import Sighting, likeliest, one_per_place
 from tegata.regions.palm.valleys import find_valleys
 
 
-def find_palm(pixels: Pixels) -> Floats:
-    """Return the landmarks of the one palm in a grey or RGB photo, for `PALM_FRAMING`.
+def find_palm(pixels: Pixels) -> Detection:
+    """Find the one palm in a grey or RGB photo, for `PALM_FRAMING`.
 
     Raises:
         PhotoError: There is no open hand, or more than one, or its palm cannot be read.
@@ -25,9 +26,9 @@ def find_palm(pixels: Pixels) -> Floats:
     if any(sighting.rivals(best) for sighting in sightings):
         raise PhotoError("there is more than one hand in the photo. Show one palm at a time.")
     check_in_view(best.hand, abs(best.axes.across))
-    landmarks = best.axes.landmarks()
-    check_legible(PALM_FRAMING.cut(pixels, landmarks))
-    return landmarks
+    anchors = best.axes.anchors()
+    check_legible(PALM_FRAMING.cut(pixels, anchors))
+    return Detection(anchors)
 
 
 def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:

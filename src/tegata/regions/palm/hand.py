@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tegata.arrays import Floats
+from tegata._support.arrays import Floats
 from tegata.regions.palm.outline import Outline
 from tegata.regions.palm.parameters import PALM, PALM_FRAMING
 from tegata.regions.palm.sampling import Points, grid
@@ -23,11 +23,11 @@ _RAYS = {side: side * _STEPS + 1j * np.linspace(*PALM.width_depths, 9)[:, None] 
 
 
 class Axes(NamedTuple):
-    """Coordinates set by two landmarks, in spans: x to the right, y towards the wrist.
+    """Coordinates set by two anchors, in spans: x to the right, y towards the wrist.
 
     Attributes:
-        origin: The pixel midway between the landmarks.
-        across: The vector from the left landmark to the right one.
+        origin: The pixel midway between the anchors.
+        across: The vector from the left anchor to the right one.
     """
 
     origin: complex
@@ -53,8 +53,8 @@ class Axes(NamedTuple):
         corner = -0.5 - 0.5j
         return Axes((self.origin - corner) * zoom + corner, self.across * zoom)
 
-    def landmarks(self) -> Floats:
-        """Return the (x, y) of the left and of the right landmark."""
+    def anchors(self) -> Floats:
+        """Return the (x, y) of the left and of the right anchor."""
         ends = self.place(np.array([-0.5, 0.5], complex))
         return np.column_stack([ends.real, ends.imag])
 
@@ -112,7 +112,7 @@ def _opens_up(valley: Valley, across: complex) -> bool:
 
 
 def _tangent(first: Valley, last: Valley) -> Axes:
-    """Put the landmarks where one line touches both outer valleys (Zhang et al. 2003)."""
+    """Put the anchors where one line touches both outer valleys (Zhang et al. 2003)."""
     left, right = first.bottom, last.bottom
     for _ in range(2):
         up = -1j * (right - left)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from cv2.typing import Point
 
-from tegata.arrays import Flags, Pixels
+from tegata._support.arrays import Flags, Pixels
 from tegata.regions.palm.parameters import PALM
 from tegata.regions.palm.sampling import Points, sample
 

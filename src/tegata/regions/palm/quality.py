@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from tegata.arrays import Pixels
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.regions.palm.hand import REGION, Hand
 from tegata.regions.palm.parameters import PALM

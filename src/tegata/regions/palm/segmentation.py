@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from cv2.typing import MatLike
 
-from tegata.arrays import Flags, Floats, Pixels
+from tegata._support.arrays import Flags, Floats, Pixels
 from tegata.images import to_grey
 from tegata.regions.framing import shrink
 from tegata.regions.palm.parameters import PALM

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tegata.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata.regions.palm.outline import Outline
 from tegata.regions.palm.parameters import PALM
 from tegata.regions.palm.sampling import Points

@@ -1,0 +1,1 @@
+"""What any program needs: array types, defaults, files, threads, text and compiling."""

@@ -1,0 +1,70 @@
+"""How Numba kernels are compiled."""
+
+import logging
+import zlib
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_REORDERING = {"reassoc", "contract", "nsz", "nnan", "arcp"}
+_compile = partial(numba.njit, nogil=True, error_model="numpy", fastmath=_REORDERING, forceinline=True)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function on first use, keep the result on disk, and let it run in many threads at once.
+
+    Sums may be reordered so that they vectorise. The order is fixed when the kernel is compiled, and a
+    kernel takes in its own copy of those that it calls, so results depend on nothing but the arguments.
+    Those, and its constants, must come from its own package directly below `tegata`.
+    """
+    try:
+        compiled: Any = _compile(cache=True)(function)
+    except RuntimeError:  # No folder is writable, so every process compiles for itself.
+        return cast(Function, _compile()(function))
+    _drop_stale(Path(compiled.stats.cache_path), function.__module__.split(".")[1])
+    return cast(Function, compiled)
+
+
+@cache
+def _drop_stale(folder: Path, package: str) -> None:
+    """Empty a folder of kernels if their package has changed. Numba watches only each kernel's own file."""
+    stamp = folder / f"{_checksum(package):08x}.sources"
+    if not stamp.exists():
+        for stale in (*folder.glob("*.sources"), *folder.glob("*.nb[ic]")):
+            stale.unlink(missing_ok=True)
+        stamp.touch()
+
+
+@cache
+def _checksum(package: str) -> int:
+    sources = [Path(__file__), *sorted((Path(__file__).parents[1] / package).rglob("*.py"))]
+    return zlib.crc32(b"".join(path.read_bytes() for path in sources))
+
+
+class _Notice(event.Listener):
+    """Says once why a first run is slow."""
+
+    given = False
+
+    def on_start(self, event: event.Event) -> None:
+        compiled = event.data["dispatcher"]
+        if self.given or not compiled.py_func.__module__.startswith("tegata."):
+            return
+        self.given = True
+        logger = logging.getLogger("tegata")
+        if compiled.stats.cache_path:
+            logger.info("Compiling for this machine; later runs skip this.")
+        else:
+            logger.warning("Compiling, as every run will until NUMBA_CACHE_DIR names a writable folder.")
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Notice())

@@ -1,0 +1,73 @@
+"""Who may call a gallery's server. Only digests are kept, in a sealed note, so the host can change none."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Literal, TypeAlias, get_args
+
+from tegata.errors import TegataError
+from tegata.gallery import attempts
+from tegata.gallery.contents import Contents
+
+Role: TypeAlias = Literal["admin", "terminal"]
+
+_NOTE = "tokens"
+_PREFIX = "tegata_"  # lets secret scanners recognise a token
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What a token stands for. The id is public, `created` is in ISO 8601, and `label` names the holder."""
+
+    id: str
+    role: Role
+    created: str
+    label: str = ""
+
+
+def create(contents: Contents, role: str, label: str = "") -> tuple[Grant, str]:
+    """Return a new grant and its token, which cannot be had again."""
+    for known in get_args(Role):
+        if role == known:
+            grant = Grant(secrets.token_hex(6), known, datetime.now(UTC).isoformat(timespec="seconds"), label)
+            token = _PREFIX + secrets.token_urlsafe(32)
+            _save(contents, _load(contents) | {_digest(token): grant})
+            return grant, token
+    raise TegataError(f"There is no role {role!r}. Choose {' or '.join(get_args(Role))}.")
+
+
+def grants(contents: Contents) -> list[Grant]:
+    """Return the grants in force, oldest first."""
+    return list(_load(contents).values())
+
+
+def find(contents: Contents, token: str) -> Grant | None:
+    """Return what a token stands for, if anything."""
+    return _load(contents).get(_digest(token))
+
+
+def revoke(contents: Contents, id: str) -> Grant:
+    """End a grant, and return it."""
+    granted = _load(contents)
+    for digest, grant in granted.items():
+        if grant.id == id:
+            del granted[digest]
+            _save(contents, granted)
+            attempts.clear(contents, attempts.Subject("token", id))
+            return grant
+    raise TegataError("No token has this id. Look it up with tegata token list.")
+
+
+def _digest(token: str) -> str:
+    """A token has 256 random bits, so it needs neither a salt nor a slow hash."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _load(contents: Contents) -> dict[str, Grant]:
+    return {digest: Grant(**saved) for digest, saved in json.loads(contents.note(_NOTE) or b"{}").items()}
+
+
+def _save(contents: Contents, granted: dict[str, Grant]) -> None:
+    contents.set_note(_NOTE, json.dumps(granted, default=asdict).encode() if granted else None)

@@ -1,0 +1,67 @@
+"""Tell whose each photo in a folder is."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from tegata._support.files import PathLike
+from tegata.errors import TegataError
+from tegata.images.folders import Failure, find_photos
+
+_SUBFOLDER = re.compile(r"^([^/]+)/")
+
+
+@dataclass(frozen=True)
+class LabelledPhoto:
+    """A photo and the identity that it shows."""
+
+    path: Path
+    label: str
+
+
+@dataclass(frozen=True)
+class LabelledFolder:
+    """The photos of a folder, sorted by path: those that have a label, and those that have none."""
+
+    photos: list[LabelledPhoto]
+    unlabelled: list[Failure]
+
+
+def label_photos(folder: PathLike, identity: str | None = None) -> LabelledFolder:
+    """Label each photo by the subfolder of `folder` that holds it, at whatever depth.
+
+    Args:
+        folder: Where the photos are.
+        identity: Instead, a regular expression to search for in the relative path, written with "/".
+            Its groups together are the label, or the whole match if it has none.
+    """
+    if identity is None:
+        pattern = _SUBFOLDER
+        reason = "not in a subfolder. Give each identity its own subfolder, or label by name with --identity."
+    else:
+        pattern = _compile(identity)
+        reason = f"the path does not match --identity '{identity}'. Change the expression or the name."
+    photos, unlabelled = [], []
+    for path in find_photos(folder):
+        if match := pattern.search(_composed(path.relative_to(folder).as_posix())):
+            photos.append(LabelledPhoto(path, "/".join(match.groups("")) or match[0]))
+        else:
+            unlabelled.append(Failure(str(path), reason))
+    if not photos:
+        raise TegataError(f"{folder}: no photo has a label. {unlabelled[0].path}: {reason}")
+    return LabelledFolder(photos, unlabelled)
+
+
+def _compile(identity: str) -> re.Pattern[str]:
+    try:
+        return re.compile(_composed(identity))
+    except re.error as error:
+        raise TegataError(
+            f"--identity '{identity}' is no regular expression ({error}). Write one such as '(\\d+)_'."
+        ) from error
+
+
+def _composed(text: str) -> str:
+    """Spell accents one way, since macOS stores them apart from their letters and other systems do not."""
+    return unicodedata.normalize("NFC", text)

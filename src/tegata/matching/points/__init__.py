@@ -1,0 +1,1 @@
+"""Corresponding points: what the two matchers of the palm paper share."""

@@ -1,0 +1,81 @@
+"""Decide whether two photos show the same person."""
+
+import os
+from typing import Unpack
+
+from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
+from tegata._support.files import PathLike, check_outputs
+from tegata.errors import TegataError
+from tegata.images import Photo, format_to_write, write_image
+from tegata.matching import MatcherOptions, choose_scores
+from tegata.matching.protocols import Explains, Learns
+from tegata.pipeline.decision import Decision
+from tegata.pipeline.pipeline import Pipeline
+
+
+def compare(
+    reference: Photo,
+    probe: Photo,
+    *,
+    fmr: float = DEFAULT_FMR,
+    modality: str = DEFAULT_MODALITY,
+    cropped: bool = False,
+    matcher: str | None = None,
+    score: str | None = None,
+    explain: PathLike | None = None,
+    **options: Unpack[MatcherOptions],
+) -> Decision:
+    """Decide whether two photos show the same person. It may be called from many threads at once.
+
+    Args:
+        reference: The photo that is trusted: a path, bytes, a Pillow image, or a grey or RGB array.
+        probe: The photo in question. Swapping the two may change the score a little.
+        fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
+        modality: What the photos show.
+        cropped: The photos are regions already.
+        matcher: How corresponding points are found: "poc", the default, or "sift".
+        score: Which of the matcher's scores decides. The default is its most accurate.
+        explain: Where to write a PNG or JPEG picture of the regions, correspondences and displacements.
+        options: The matcher's own, such as `ransac`: see `MatcherOptions`.
+
+    Raises:
+        PhotoError: A photo cannot be read or shows no usable region.
+        TegataError: No threshold is calibrated for these options, or the picture cannot be written.
+
+    Example:
+        >>> from tegata.demo.hands import draw_hand
+        >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
+        True
+    """
+    pipeline = Pipeline.choose(modality=modality, cropped=cropped, matcher=matcher, **options)
+    if isinstance(engine := pipeline.matcher, Learns):
+        raise TegataError(
+            f"The {engine.name} matcher learns from several people, so it cannot decide on two photos. "
+            "Choose another matcher, or evaluate a folder with --enroll."
+        )
+    (score_name,) = choose_scores(engine, [] if score is None else [score])
+    decider = pipeline.decider(fmr, score_name)
+    decider.threshold()  # A wrong option is refused before any photo is read.
+    if explain is not None:
+        format_to_write(explain)
+        check_outputs([explain], inputs=filter(None, map(_file_of, (reference, probe))))
+
+    first = pipeline.examine(reference, _file_of(reference) or "the reference")
+    second = pipeline.examine(probe, _file_of(probe) or "the probe")
+    references = engine.references([first.template], [first.region.name])
+    decision = decider.verify(engine.score([second.template], references, [score_name]).ravel())
+
+    if explain is not None:
+        from tegata.pipeline.explanation import draw_explanation  # Matplotlib is slow to import.
+
+        if not isinstance(engine, Explains):
+            raise TegataError(f"The {engine.name} matcher has no correspondences to draw. Choose another.")
+        correspondences = engine.correspond(first.template, second.template)
+        method = f"{score_name} of {engine.name}" + (" with RANSAC" if options.get("ransac") else "")
+        write_image(explain, draw_explanation(first.region, second.region, correspondences, decision, method))
+    return decision
+
+
+def _file_of(photo: Photo) -> str:
+    """Return the path that a photo comes from, or "". A Pillow image remembers its file."""
+    return os.fsdecode(photo if isinstance(photo, str | os.PathLike) else getattr(photo, "filename", ""))

@@ -1,0 +1,57 @@
+"""The answers to "is this the same person?" and "who is this?"."""
+
+from dataclasses import dataclass
+from typing import Self
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Whether a probe matches its reference. It is true exactly when it is a match.
+
+    Attributes:
+        match: Whether the score reaches the threshold.
+        score: Higher means more alike. Only scores of one matcher and one name can be compared.
+        threshold: The lowest score that is accepted at `fmr`.
+        fmr: The fraction of impostors that the threshold is set to let through.
+    """
+
+    match: bool
+    score: float
+    threshold: float
+    fmr: float
+
+    @classmethod
+    def from_score(cls, score: float, threshold: float, fmr: float) -> Self:
+        """Accept a score that is at least the threshold. NumPy numbers become plain ones."""
+        score, threshold = float(score), float(threshold)
+        return cls(score >= threshold, score, threshold, float(fmr))
+
+    def __bool__(self) -> bool:
+        return self.match
+
+    def __str__(self) -> str:
+        verdict, relation = ("Match", "reaches") if self.match else ("No match", "is below")
+        return (
+            f"{verdict}: score {self.score:.4g} {relation} the threshold of {self.threshold:.4g} "
+            f"for an FMR of {100 * self.fmr:g}%"
+        )
+
+
+@dataclass(frozen=True)
+class Identification:
+    """Whose photo it is. It is true exactly when someone was found.
+
+    Attributes:
+        person: The best match, or None for nobody.
+        score: The best score, or None in an empty gallery.
+        threshold: The lowest score that is accepted, which grows with the gallery.
+        others: Who else reaches the threshold, best first, as when one palm was forced under two names.
+    """
+
+    person: str | None
+    score: float | None
+    threshold: float
+    others: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.person is not None

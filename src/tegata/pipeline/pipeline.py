@@ -1,0 +1,178 @@
+"""From a photo to its template and its decider, alike for `compare`, `evaluate` and the gallery."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self, Unpack
+
+from tegata._support.defaults import DEFAULT_MATCHER, DEFAULT_MODALITY, DEFAULT_SCRAMBLED_MATCHER
+from tegata.errors import PhotoError, TegataError
+from tegata.images import Photo, read_photo
+from tegata.matching import MatcherOptions, create_matcher
+from tegata.matching.protocols import (
+    Calibrated,
+    Learns,
+    Matcher,
+    Sketches,
+    TakesColour,
+    TakesScrambled,
+    Warms,
+)
+from tegata.pipeline.calibration import Calibration, shipped_curve
+from tegata.pipeline.decider import Decider
+from tegata.regions import MODALITIES, Framing, Region, Surround
+from tegata.regions.extraction import MAX_PHOTO_SIDE, region_in
+from tegata.regions.modalities import find_modality
+from tegata.scrambling.header import Scrambling
+from tegata.scrambling.recognition import first_scrambling, scrambled_face
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A photo as a pipeline has examined it, which `verify` and `identify` take in the photo's place."""
+
+    region: Region
+    template: Any = field(repr=False)
+    pipeline: "Pipeline" = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """One way to make templates. Only those of equal pipelines can be compared.
+
+    One unusable photo raises `PhotoError`; a mix of scramblings raises `TegataError`, which ends a run.
+
+    Attributes:
+        matcher: Derives the templates, and scores them.
+        modality: What the photos show, which picks the finder and the framing.
+        cropped: The photos are regions already.
+        scrambling: How all the photos are scrambled, or None if they are plain.
+        origin: The photo or gallery that settled the scrambling, for messages.
+    """
+
+    matcher: Matcher
+    modality: str = DEFAULT_MODALITY
+    cropped: bool = False
+    scrambling: Scrambling | None = None
+    origin: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        find_modality(self.modality)
+
+    @classmethod
+    def choose(
+        cls,
+        photos: Iterable[Photo] = (),
+        *,
+        modality: str | None = None,
+        cropped: bool | None = None,
+        matcher: str | None = None,
+        **options: Unpack[MatcherOptions],
+    ) -> Self:
+        """Fill in what a user left open, to suit the first of these photos that can be read."""
+        origin, scrambling = first_scrambling(photos)
+        name = matcher or (DEFAULT_SCRAMBLED_MATCHER if scrambling else DEFAULT_MATCHER)
+        modality = modality or ("face" if scrambling else DEFAULT_MODALITY)
+        chosen = cls(create_matcher(name, **options), modality, bool(cropped)).like(origin, scrambling)
+        for option, wish in options.items():
+            if wish and wish != getattr(chosen.matcher, option):
+                cause = _describe(origin, scrambling)
+                raise TegataError(f"{cause}, and its {option} cannot be changed now. Leave out --{option}.")
+        return chosen
+
+    def like(self, origin: str, scrambling: Scrambling | None) -> Self:
+        """Return the pipeline for photos that are scrambled as this one is, if the matcher takes such."""
+        if not (origin and isinstance(self.matcher, TakesScrambled)):
+            return self
+        matcher = self.matcher.suited_to(scrambling) if scrambling else self.matcher
+        return replace(self, matcher=matcher, scrambling=scrambling, origin=origin)
+
+    @classmethod
+    def from_settings(cls, saved: dict[str, Any], origin: str) -> Self:
+        matcher = create_matcher(saved["matcher_name"], **saved["options"])
+        scrambling = Scrambling(**saved["scrambling"]) if saved["scrambling"] else None
+        return cls(matcher, saved["modality"], saved["cropped"], scrambling, origin)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The choices as plain values, with all of the matcher's, so that a new default changes nothing."""
+        saved = asdict(self)
+        del saved["origin"]
+        return {"matcher_name": self.matcher.name, "options": saved.pop("matcher"), **saved}
+
+    @property
+    def framing(self) -> Framing:
+        """How the matcher's regions are cut."""
+        if isinstance(self.matcher, TakesColour):
+            return self.matcher.colour_framing
+        return MODALITIES[self.modality].framing
+
+    @property
+    def identity(self) -> str:
+        """Names the code from a surround to a score. Stored templates and calibrations are filed under it."""
+        sketched = "+sketch" * isinstance(self.matcher, Sketches)
+        return f"{self.matcher.variant}/{self.matcher.version}{sketched}/{self.framing.version}"
+
+    @property
+    def deciding_score(self) -> str:
+        """The score that decides unless another is named."""
+        return (
+            self.matcher.deciding_score if isinstance(self.matcher, Learns) else self.matcher.score_names[0]
+        )
+
+    def examine(self, photo: Photo, name: str | None = None) -> Probe:
+        """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
+        picture = read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
+        scrambled = scrambled_face(picture)
+        # First, lest a plain face among EtC ones pass for a failed palm.
+        self._admit(picture.name, scrambled.header.scrambling if scrambled else None)
+        region = region_in(picture, scrambled, self.modality, self.cropped)
+        try:
+            return Probe(region, self.template(region.surround), self)
+        except PhotoError as error:
+            raise error.about(region.name) from error.__cause__
+
+    def template(self, surround: Surround) -> Any:
+        """Derive a template from what a gallery keeps of a photo."""
+        pixels = self.framing.recut(surround, in_colour=isinstance(self.matcher, TakesColour))
+        if self.scrambling and isinstance(self.matcher, TakesScrambled):
+            return self.matcher.scrambled_template(pixels)
+        return self.matcher.template(pixels)
+
+    def sketch(self, template: Any) -> bytes:
+        """Return what a search ranks a sample by, which is nothing unless the matcher sketches."""
+        return bytes(self.matcher.sketch(template)) if isinstance(self.matcher, Sketches) else b""
+
+    def decider(self, fmr: float, score: str | None = None) -> Decider:
+        """Return the decider that goes by a score's calibration. A matcher that learns has none."""
+        matcher, score = self.matcher, score or self.deciding_score
+        if isinstance(matcher, Calibrated):
+            curve = matcher.calibration(self.modality, score)
+        else:
+            curve = shipped_curve(matcher.name, self.modality, self.identity, score)
+        return Decider(
+            Calibration(f"The score {score} of {matcher.variant} on a {self.modality}", curve), fmr
+        )
+
+    def warm(self) -> None:
+        """Do now what the first photo would wait for. The advice on a failed search needs every finder."""
+        for modality in () if self.cropped else MODALITIES.values():
+            modality.warm()
+        if isinstance(self.matcher, Warms):
+            self.matcher.warm()
+
+    def _admit(self, photo: str, scrambling: Scrambling | None) -> None:
+        if scrambling and not isinstance(self.matcher, TakesScrambled):
+            raise TegataError(
+                f"{photo}: the matcher {self.matcher.name} cannot use an EtC image. Use the matcher "
+                f"{DEFAULT_SCRAMBLED_MATCHER}, which learns from several people, as in evaluate --enroll."
+            )
+        if scrambling != self.scrambling:
+            raise TegataError(
+                f"{_describe(self.origin or 'the first photo', self.scrambling)}, but "
+                f"{_describe(photo, scrambling)}, so they cannot be compared. "
+                "Use plain photos only, or scramble them all with one key and the same options."
+            )
+
+
+def _describe(name: str, scrambling: Scrambling | None) -> str:
+    return f"{name} is " + (f"scrambled with {scrambling}" if scrambling else "plain")

@@ -1,0 +1,1 @@
+"""Reassemble EtC images without their key, to show an owner what a holder could see."""

@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tegata.errors import TegataError, UndecidedError
+from tegata.matching import choose_scores, create_matcher
+from tegata.pipeline import Pipeline
+from tegata.regions import MODALITIES
+
+
+@pytest.mark.parametrize("name", ["poc", "sift"])
+@pytest.mark.parametrize("ransac", [False, True])
+def test_every_palm_score_has_thresholds_that_rise_as_the_fmr_falls(name, ransac):
+    matcher = create_matcher(name, ransac=ransac)
+    for score in matcher.score_names:
+        thresholds = [Pipeline(matcher).decider(fmr, score).threshold() for fmr in np.logspace(-1, -4, 19)]
+        assert thresholds == sorted(thresholds)
+        assert thresholds[0] < thresholds[-1]
+
+
+@pytest.mark.parametrize("fmr", [0, -1, 1, 5, float("nan")])
+def test_an_fmr_that_is_no_small_fraction_is_an_error(fmr):
+    with pytest.raises(TegataError, match="fraction"):
+        Pipeline.choose().decider(fmr)
+
+
+def test_no_decision_beyond_the_calibration():
+    with pytest.raises(UndecidedError, match="down to an FMR of 1e-07"):
+        Pipeline.choose().decider(1e-8).threshold(samples=1000)
+
+
+def test_a_new_version_of_the_matcher_has_no_thresholds(monkeypatch):
+    monkeypatch.setattr(type(create_matcher()), "version", 99)
+    with pytest.raises(UndecidedError, match="no calibration"):
+        Pipeline.choose().decider(1e-4).threshold()
+
+
+def test_a_new_version_of_the_framing_has_no_thresholds(monkeypatch):
+    palm = MODALITIES["palm"]
+    monkeypatch.setitem(MODALITIES, "palm", replace(palm, framing=replace(palm.framing, version=99)))
+    with pytest.raises(UndecidedError, match="no calibration"):
+        Pipeline.choose().decider(1e-4).threshold()
+
+
+def test_unknown_names_are_answered_with_the_choices():
+    with pytest.raises(TegataError, match="poc, sift"):
+        create_matcher("orb")
+    with pytest.raises(TegataError, match="count-sum"):
+        choose_scores(create_matcher("sift"), ["agreement"])
