@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from tegata.evaluation import LabelledPhoto, label_photos
+from tegata.evaluation import label_photos
+from tegata.images.labels import LabelledPhoto
 
 DATA = Path(os.environ.get("TEGATA_DATA", Path.home() / "tegata-data"))
 OUT = Path(__file__).parent / "out"

@@ -17,7 +17,8 @@ from sklearn.decomposition import KernelPCA
 from threadpoolctl import threadpool_limits
 
 import tegata
-from tegata.evaluation import RandomEnrolment, collect_scores, extract_samples
+from tegata.evaluation import collect_scores, extract_samples
+from tegata.evaluation.protocols import RandomEnrolment
 from tegata.images import encode_image, read_photo
 from tegata.keys import Key
 from tegata.matching import create_matcher

@@ -17,8 +17,9 @@ from common import DATA, on_cores, percent, photos_of, print_table, run_parts, r
 
 import tegata
 from tegata._support.parallel import map_on_cores
-from tegata.evaluation import AllPairs, extract_samples, score_tile
+from tegata.evaluation import AllPairs, extract_samples
 from tegata.evaluation.tally import ScoreCounts
+from tegata.evaluation.tiles import score_tile
 from tegata.images import read_photo
 from tegata.matching import create_matcher
 from tegata.matching.points.matcher import find_fusion

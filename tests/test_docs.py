@@ -21,7 +21,10 @@ from tegata.demo.hands import draw_hand
 from tegata.images import write_image
 
 ROOT = Path(__file__).parents[1]
-PAGES = [path.relative_to(ROOT).as_posix() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))]
+PAGES = [
+    path.relative_to(ROOT).as_posix()
+    for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")))
+]
 WITH_EXAMPLES = ["README.md", "docs/guide.md", "docs/reference.md", "docs/gallery.md", "docs/evaluation.md"]
 ALICE = ("a", "b", "right-1", "right-2", "probe", "probe-1", "probe-2")
 
@@ -95,3 +98,32 @@ def test_links_and_pictures_lead_somewhere(page):
             target = path.parent / address.path if address.path else path
             assert target.exists(), link
             assert not address.fragment or address.fragment in anchors(target), link
+
+
+def names_shown():
+    """Return each dotted name of the manual, with the members that the reference lists beside it."""
+    text = "".join((ROOT / page).read_text(encoding="utf-8") for page in PAGES)
+    names = set(re.findall(r"(?<![\w/.@-])tegata(?:\.[A-Za-z_]\w*)+(?![\w./])", text)) - {
+        "tegata.example.org"
+    }
+    for module, members in re.findall(r"^from (tegata[\w.]*) import (.+)", text, re.MULTILINE):
+        names |= {f"{module}.{member}" for member in members.split(", ")}
+    for owner, members in re.findall(r"^\| `(tegata\.\w+)[^|]*\| ((?:`\w+`(?:, )?)+) \|", text, re.MULTILINE):
+        names |= {f"{owner}.{member}" for member in re.findall(r"\w+", members)}
+    return sorted(names)
+
+
+def test_every_name_that_the_manual_shows_resolves_after_a_bare_import():
+    """In a new process, and with each module's attribute forgotten again, since an import sets it."""
+    names = names_shown()
+    assert {"tegata.metrics", "tegata.etc.keygen", "tegata.matching.fusion.fit_fusion"} <= set(names)
+    script = """
+import sys, tegata
+for name in sys.argv[1:]:
+    eval(name)
+    for package in (tegata, tegata.matching):
+        for child in [key for key in vars(package) if f"{package.__name__}.{key}" in sys.modules]:
+            delattr(package, child)
+"""
+    ran = subprocess.run([sys.executable, "-c", script, *names], capture_output=True, text=True, check=False)
+    assert ran.returncode == 0, ran.stderr

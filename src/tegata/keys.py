@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -51,8 +52,7 @@ def write_key(path: PathLike, key: Key) -> None:
     """Save a key, durably, in a new file that only its owner can read. An existing file is an error."""
     target = Path(path)
     fields = {KEY_MARK: VERSION, "purpose": key.purpose, "id": key.id, "secret": key.secret.hex()}
-    if os.path.lexists(target):
-        raise TegataError(f"{target}: exists already, and a key never replaces a file. Choose another name.")
+    refuse_existing(target)
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         _create_private(target, json.dumps(fields, indent=2) + "\n")
@@ -60,6 +60,12 @@ def write_key(path: PathLike, key: Key) -> None:
         raise TegataError(
             f"{target}: cannot be written ({error.strerror}). Choose another place for the key."
         ) from error
+
+
+def refuse_existing(path: Path) -> None:
+    """Raise if a new key cannot take this name."""
+    if os.path.lexists(path):
+        raise TegataError(f"{path}: exists already, and a key never replaces a file. Choose another name.")
 
 
 def read_key(key: KeyLike, purpose: str) -> Key:
@@ -74,15 +80,20 @@ def read_key(key: KeyLike, purpose: str) -> Key:
 
 
 def _create_private(path: Path, text: str) -> None:
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    """Link a finished draft into place, so that a kill cannot leave what would pass for a damaged key."""
+    descriptor, draft = tempfile.mkstemp(".part", f".{path.name}.", path.parent)
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
             file.flush()
             os.fsync(descriptor)
-    except BaseException:
-        path.unlink()
-        raise
+        try:
+            os.link(draft, path)
+        except OSError:  # Where there are no links, claim the name and then fill it.
+            path.touch(0o600, exist_ok=False)
+            Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
     if os.name == "posix":  # The name lasts only once its folder is on the disk too.
         folder = os.open(path.parent, os.O_RDONLY)
         try:

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 
 from tegata.demo.hands import draw_hand
-from tegata.evaluation import AllPairs, LabelledPhoto, Sample, evaluate
+from tegata.evaluation import AllPairs, Sample, evaluate
 from tegata.evaluation.duplicates import COPYING, find_duplicates, make_miniature
 from tegata.images import read_photo
+from tegata.images.labels import LabelledPhoto
 
 
 @pytest.mark.parametrize("protocol", [{}, {"enroll": 2}])

@@ -5,9 +5,12 @@ import numpy as np
 import pytest
 
 from tegata import TegataError, evaluate, metrics
-from tegata.evaluation import DecisionRates, label_photos, run
+from tegata.errors import UndecidedError
+from tegata.evaluation import label_photos
+from tegata.evaluation.results import DecisionRates
 from tegata.images import write_image
 from tegata.keys import Key, write_key
+from tegata.pipeline.calibration import Calibration
 
 BROKEN = None
 
@@ -29,11 +32,13 @@ def _shade_matchers(monkeypatch, shade_matcher, learning_shade_matcher):
     monkeypatch.setattr(
         "tegata.pipeline.pipeline.create_matcher", lambda name: kinds.get(name, shade_matcher)()
     )
-    monkeypatch.setattr(
-        run,
-        "find_threshold",
-        lambda matcher, name, modality, fmr, attempts: -1e5 * (fmr / attempts) if name == "near" else None,
-    )
+    monkeypatch.setattr(Calibration, "at", near_only)
+
+
+def near_only(calibration, fmr, attempts):
+    if "score near" not in calibration.subject:
+        raise UndecidedError
+    return -1e5 * (fmr / attempts)
 
 
 def test_all_pairs_with_a_failed_photo(tmp_path):
@@ -47,9 +52,9 @@ def test_all_pairs_with_a_failed_photo(tmp_path):
 
 def test_the_top_level_describes_the_first_score(tmp_path):
     folder = lay_out(tmp_path, a=[10, 12], b=[50, 53])
-    result = evaluate(folder, cropped=True, scores=["lighter", "near"], fmr=0.25)
+    result = evaluate(folder, cropped=True, scores=["lighter", "near"], fmr=0.1)
     assert {name: rates.eer for name, rates in result.scores.items()} == {"lighter": 1, "near": 0}
-    assert (result.eer, result.fnmr_at_fmr[0.25], result.decisions) == (1, 1, None)
+    assert (result.eer, result.fnmr_at_fmr[0.1], result.decisions) == (1, None, None)
 
 
 @pytest.mark.parametrize(("matcher", "pairs", "frr"), [("plain", (3, 6), 1 / 4), ("learning", (2, 4), 1 / 3)])

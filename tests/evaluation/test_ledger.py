@@ -5,10 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from tegata import metrics
-from tegata.evaluation import AllPairs, ProbeSet, Sample, ledger, reservoir, score_tile
+from tegata.evaluation import AllPairs, Sample, ledger, reservoir
 from tegata.evaluation.gathering import gather_details
+from tegata.evaluation.protocols import ProbeSet
 from tegata.evaluation.rates import summarise
-from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows
+from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows, score_tile
 
 NARROW = TileShape(pairs=40, columns=17, probes=3)
 

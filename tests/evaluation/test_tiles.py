@@ -5,8 +5,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tegata.evaluation import AllPairs, Pairing, RandomEnrolment, Sample, collect_scores, score_tile
-from tegata.evaluation.tiles import TileShape
+from tegata.evaluation import AllPairs, Sample, collect_scores
+from tegata.evaluation.protocols import RandomEnrolment
+from tegata.evaluation.tiles import Pairing, TileShape, score_tile
 
 shapes = st.builds(TileShape, pairs=st.integers(1, 40), columns=st.integers(1, 12), probes=st.integers(1, 5))
 samples = st.lists(st.tuples(st.sampled_from("abcd"), st.integers(0, 255)), min_size=2, max_size=25).map(

@@ -17,12 +17,12 @@ from tegata.gallery.gallery import MAX_SAMPLES
 from tegata.gallery.store import ROWS, Transaction
 from tegata.images import write_image
 from tegata.matching import create_matcher
-from tegata.pipeline.calibration import require_threshold
+from tegata.pipeline import Pipeline
 
 
 def test_decisions_are_those_of_compare_with_the_fmr_shared_among_samples(staff, palm):
     def threshold(samples):
-        return require_threshold(create_matcher(), "agreement", "palm", 1e-3 / samples)
+        return Pipeline.choose().decider(1e-3 / samples).threshold()
 
     best = max(tegata.compare(palm(1, shot), palm(1, 2), cropped=True).score for shot in (0, 1))
     assert staff.verify("alice", palm(1, 2), fmr=1e-3) == tegata.Decision(True, best, threshold(2), 1e-3)

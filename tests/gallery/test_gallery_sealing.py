@@ -98,7 +98,7 @@ def test_swapped_templates_give_no_decision(staff, host, palm):
 
 def test_an_altered_head_is_an_error(staff, location, host):
     head, rows = host.dump()
-    for change in ({"body": head.body[::-1]}, {"gallery_id": "0" * 16}, {"key_id": "../x"}, {"format": 2}):
+    for change in ({"body": head.body[::-1]}, {"gallery_id": "0" * 16}, {"key_id": "../x"}, {"format": 3}):
         host.load(head._replace(**change), rows)
         with pytest.raises(GalleryError):
             staff.people()

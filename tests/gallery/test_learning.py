@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from tegata import Gallery, TegataError, etc
+from tegata import Gallery, TegataError, etc, evaluate
 from tegata.demo.faces import draw_face_region
 from tegata.errors import DuplicateError, StoreError, UnknownPersonError
 from tegata.gallery.contents import MODEL, Contents
@@ -141,3 +141,23 @@ def test_a_provider_with_etc_images_gets_the_plain_answers(open_gallery, tmp_pat
     for name in ("plain", "other"):
         with pytest.raises(TegataError, match="cannot be compared"):
             open_gallery("etc").identify(tmp_path / name / "p3" / "0.png", fmr=0.1)
+
+
+def test_evaluate_tests_the_threshold_that_a_gallery_would_learn(open_gallery, tmp_path):
+    enrolled, probes = write_folder(tmp_path / "enrolled", 8), tmp_path / "probes"
+    for person in range(10):
+        write_image(probes / f"p{person}" / "1.png", face(person, 1))
+    gallery = open_gallery(**FACES)
+    gallery.enroll_folder(enrolled)
+    result = evaluate(enrolled, probes=probes, scores=["open-set", "margin"], fmr=0.05, **FACES)
+    decisions = [gallery.verify(f"p{person}", face(person, 1), fmr=0.05) for person in range(8)]
+    assert result.threshold == decisions[0].threshold
+    assert result.decisions.fnmr == sum(not each for each in decisions) / 8
+    assert result.scores["margin"].threshold is None
+    assert evaluate(enrolled, probes=probes, scores="open-set", **FACES).decisions is None
+
+
+@pytest.mark.parametrize("fmr", [0, -1, 0.5, float("nan")])
+def test_an_fmr_out_of_range_is_refused(open_gallery, fmr):
+    with pytest.raises(TegataError, match="out of range"):
+        open_gallery(people=[0], **FACES).verify("p0", face(0, 3), fmr=fmr)

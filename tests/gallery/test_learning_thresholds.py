@@ -73,9 +73,3 @@ def test_the_advice_of_a_refusal_works_as_printed(people, fmr, identifying):
         needed = int(re.findall(r"([\d,]+) people", str(refusal.value))[-1].replace(",", ""))
         assert lowest_fmr(needed, identifying=identifying) <= fmr
         assert lowest_fmr(needed - 1, identifying=identifying) > fmr
-
-
-@pytest.mark.parametrize("fmr", [0, -1, 0.5, float("nan")])
-def test_an_fmr_out_of_range_is_refused(fmr):
-    with pytest.raises(TegataError, match="out of range"):
-        require_evidence(100, fmr, identifying=False)

@@ -1,5 +1,6 @@
 """What every matcher promises."""
 
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +9,20 @@ import numpy as np
 import pytest
 
 from tegata.demo.hands import draw_palm
+from tegata.errors import UndecidedError
+from tegata.keys import Key
 from tegata.matching import MATCHERS, create_matcher
+from tegata.matching.protocols import (
+    Calibrated,
+    Explains,
+    Learns,
+    Sketches,
+    TakesColour,
+    TakesScrambled,
+    Warms,
+)
+from tegata.pipeline import Pipeline
+from tegata.scrambling import scramble
 
 PEOPLE = range(6)
 
@@ -67,3 +81,65 @@ def test_regions_of_any_size(scored, size):
     matcher, references, _, _ = scored
     probe = matcher.template(cv2.resize(draw_palm(3, 2), size, interpolation=cv2.INTER_AREA))
     assert references.labels[matcher.score([probe], references, matcher.score_names[:1]).argmax()] == "3"
+
+
+DECLARED = {
+    "poc": {Sketches, Explains, Warms},
+    "sift": {Explains, Warms},
+    "eigenface": {Learns, TakesScrambled, Warms},
+}
+ABILITIES = (Calibrated, Explains, Learns, Sketches, TakesColour, TakesScrambled, Warms)
+
+
+def those_that(ability):
+    declaring = [(name, {}) for name, abilities in DECLARED.items() if ability in abilities]
+    return pytest.mark.parametrize("scored", declaring, indirect=True, ids=str)
+
+
+def test_no_ability_is_lost_with_a_renamed_method(scored):
+    matcher = scored[0]
+    assert {each for each in ABILITIES if isinstance(matcher, each)} == DECLARED[matcher.name]
+
+
+def test_its_options_make_it_again(scored):
+    pipeline = Pipeline(scored[0])
+    assert Pipeline.from_settings(json.loads(json.dumps(pipeline.settings)), "a gallery") == pipeline
+
+
+@those_that(Sketches)
+def test_sketches_rank_the_right_person_first(scored):
+    matcher, references, probes, _ = scored
+    sketches = np.array([matcher.sketch(template) for template in references.templates])
+    assert sketches.dtype == np.uint8
+    best = [references.labels[matcher.score_sketches(probe, sketches).argmax()] for probe in probes]
+    assert best == list(map(str, PEOPLE))
+
+
+@those_that(Explains)
+def test_more_points_correspond_in_one_person_than_in_two(scored):
+    matcher, references, probes, _ = scored
+    own, other = (matcher.correspond(references.templates[0], probe).matched.sum() for probe in probes[:2])
+    assert own > other
+
+
+@those_that(Learns)
+def test_what_is_learnt_comes_back_from_its_bytes(scored):
+    matcher, references, probes, scores = scored
+    thresholds = matcher.learn_thresholds(probes, references.labels)
+    model, restored = matcher.load_model(matcher.save_model(references, thresholds))
+    assert np.array_equal(matcher.score(probes, model, matcher.score_names), scores)
+    assert restored.at(0.1, 1) == thresholds.at(0.1, 1)
+    assert matcher.deciding_score in matcher.score_names
+    with pytest.raises(UndecidedError):
+        matcher.require_evidence(2, 1e-4, identifying=False)
+
+
+@those_that(TakesScrambled)
+def test_scrambled_faces_score_as_plain_ones(scored):
+    matcher, _, probes, _ = scored
+    hidden = [matcher.scrambled_template(scramble(probe, Key("etc", bytes(32)))) for probe in probes]
+    plain, scrambled = (
+        matcher.score(faces, matcher.references(faces, "abcdef"), matcher.score_names)
+        for faces in (probes, hidden)
+    )
+    assert np.array_equal(plain, scrambled)

@@ -20,7 +20,7 @@ def explain(matches=60, score=30, name="photo", jitter=1):
     moved = points + 3 + jitter * rng.normal(size=points.shape)
     pairs = Correspondences(points, moved, np.ones(matches, bool), 150, 150)
     region = replace(extract_region(draw_palm(0), cropped=True), name=name)
-    return draw_explanation(region, region, pairs, Decision.from_score(score, 10, 1e-4), "test")
+    return draw_explanation(region, region, pairs, Decision(score >= 10, score, 10, 1e-4), "test")
 
 
 def shows(picture, colour):

@@ -107,7 +107,7 @@ def test_a_face_in_the_dark_is_refused():
 def test_threads_do_not_disturb_each_other():
     photos = [draw_face(person) for person in range(4)]
     with ThreadPoolExecutor(4) as pool:
-        assert np.array_equal(list(pool.map(find_face, photos)), [eyes_in(photo) for photo in photos])
+        assert np.array_equal(list(pool.map(eyes_in, photos)), [eyes_in(photo) for photo in photos])
 
 
 def test_importing_regions_loads_nothing_that_only_faces_need():

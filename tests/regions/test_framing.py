@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tegata.regions import Framing, Modality
+from tegata.regions import Framing
 
 FRAMING = Framing(size=40, span=30, height=-5, margin=10, version=1)
 
@@ -30,7 +30,7 @@ def test_detail_too_fine_for_the_region_does_not_alias():
 def test_a_region_is_the_middle_of_its_surround():
     photo = np.random.default_rng(0).integers(0, 256, (600, 600, 3), np.uint8)
     surround = FRAMING.surround(photo, anchors_at(1, 70))
-    region = Modality(lambda _: None, FRAMING).region_of(surround)
+    region = FRAMING.recut(surround)
     assert np.array_equal(region, surround.pixels[10:-10, 10:-10])
 
 

@@ -5,7 +5,7 @@ import json
 import secrets
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, cast, get_args
 
 from tegata.errors import TegataError
 from tegata.gallery import attempts
@@ -29,13 +29,12 @@ class Grant:
 
 def create(contents: Contents, role: str, label: str = "") -> tuple[Grant, str]:
     """Return a new grant and its token, which cannot be had again."""
-    for known in get_args(Role):
-        if role == known:
-            grant = Grant(secrets.token_hex(6), known, datetime.now(UTC).isoformat(timespec="seconds"), label)
-            token = _PREFIX + secrets.token_urlsafe(32)
-            _save(contents, _load(contents) | {_digest(token): grant})
-            return grant, token
-    raise TegataError(f"There is no role {role!r}. Choose {' or '.join(get_args(Role))}.")
+    if role not in get_args(Role):
+        raise TegataError(f"There is no role {role!r}. Choose {' or '.join(get_args(Role))}.")
+    grant = Grant(secrets.token_hex(6), cast(Role, role), datetime.now(UTC).isoformat("T", "seconds"), label)
+    token = _PREFIX + secrets.token_urlsafe(32)
+    _save(contents, _load(contents) | {_digest(token): grant})
+    return grant, token
 
 
 def grants(contents: Contents) -> list[Grant]:

@@ -13,7 +13,8 @@ import typer
 
 from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
-from tegata.cli import comparing, etc, folders, gallery, serving, tokens
+from tegata.cli import comparing, etc, folders, serving, tokens
+from tegata.cli.gallery import deciding, enrolling, upkeep
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
 
@@ -22,9 +23,11 @@ app = typer.Typer(
 )
 for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluate):
     app.command()(command)
-for name, gallery_command in gallery.COMMANDS.items():
-    app.command(name)(gallery_command)
-app.command()(serving.serve)
+for asking in (enrolling.enroll, deciding.verify, deciding.identify):
+    app.command()(asking)
+app.command("list")(upkeep.list_people)
+for running in (upkeep.remove, upkeep.rekey, serving.serve):
+    app.command()(running)
 app.add_typer(tokens.app, name="token")
 app.add_typer(etc.app, name="etc")
 

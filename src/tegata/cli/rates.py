@@ -7,7 +7,9 @@ from tegata._support.text import percent
 from tegata.cli.terminal import say, say_table
 
 if TYPE_CHECKING:
-    from tegata.evaluation import Evaluation, Interval, ScoreRates
+    from tegata.evaluation import Evaluation
+    from tegata.evaluation.bootstrap import Interval
+    from tegata.evaluation.results import ScoreRates
 
 
 def say_evaluation(result: "Evaluation") -> None:

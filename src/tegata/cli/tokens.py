@@ -24,10 +24,8 @@ def create(
     as_json: options.Json = False,
 ) -> None:
     """Make a token, and show it this once."""
-    from tegata.access import Access
-
     with tegata.Gallery(location, key) as gallery:
-        grant, token = Access(gallery).create_token(role, label)
+        grant, token = tegata.Access(gallery).create_token(role, label)
     if as_json:
         say_json(asdict(grant) | {"token": token})
     else:
@@ -40,10 +38,8 @@ def list_tokens(
     location: options.Location = None, key: options.KeyFile = None, as_json: options.Json = False
 ) -> None:
     """Show the id, role, age and label of each token."""
-    from tegata.access import Access
-
     with tegata.Gallery(location, key) as gallery:
-        grants = Access(gallery).grants()
+        grants = tegata.Access(gallery).grants()
     if as_json:
         say_json(grants)
     elif grants:
@@ -60,8 +56,6 @@ def revoke(
     as_json: options.Json = False,
 ) -> None:
     """End a token. Every server refuses it from its next request on."""
-    from tegata.access import Access
-
     with tegata.Gallery(location, key) as gallery:
-        grant = Access(gallery).revoke(id)
+        grant = tegata.Access(gallery).revoke(id)
     say_result(grant, f"Revoked the {grant.role} token {grant.id}", as_json)

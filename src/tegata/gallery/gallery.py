@@ -18,12 +18,11 @@ from tegata._support.parallel import Progress, map_on_cores, no_progress
 from tegata.errors import DuplicateError, GalleryError, TegataError
 from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
-from tegata.gallery.judging import Judge, SampleJudge
+from tegata.gallery.judging import SampleJudge
 from tegata.gallery.learning import ModelJudge
 from tegata.gallery.names import checked_name
 from tegata.gallery.records import NewSample
 from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
-from tegata.gallery.settings import check_choices
 from tegata.gallery.vault import Vault
 from tegata.images import Photo
 from tegata.images.labels import label_photos
@@ -37,6 +36,7 @@ GALLERY_VARIABLE = "TEGATA_GALLERY"
 MAX_SAMPLES = 1000
 """For one person."""
 
+Judge = SampleJudge | ModelJudge
 _SINGLE = str | bytes | bytearray | memoryview | io.IOBase | np.ndarray  # iterable, but not over photos
 
 
@@ -75,13 +75,7 @@ class Gallery:
             default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
             location = os.environ.get(GALLERY_VARIABLE) or default
         check_option_names(options)
-        self._choices: dict[str, Any] = {
-            "modality": modality,
-            "cropped": cropped,
-            "matcher": matcher,
-            **options,
-        }
-        self.vault = Vault(location, key, self._choices)
+        self.vault = Vault(location, key, dict(options, modality=modality, cropped=cropped, matcher=matcher))
         self.name = self.vault.name
         try:
             if self.vault.exists():
@@ -247,7 +241,7 @@ class Gallery:
 
     def _pipeline_for(self, photos: Sequence[Photo]) -> Pipeline:
         if not self.vault.exists():
-            pipeline = Pipeline.choose(photos, **self._choices)
+            pipeline = Pipeline.choose(photos, **self.vault.choices)
             if not isinstance(pipeline.matcher, Learns):  # Refuse to make a gallery that could never decide.
                 pipeline.decider(DEFAULT_FMR).threshold()
             return pipeline
@@ -255,7 +249,7 @@ class Gallery:
             if contents.state.samples:
                 return contents.pipeline
         pipeline = contents.pipeline.like(*first_scrambling(photos))
-        check_choices(self._choices, pipeline.settings, self.name)
+        self.vault.check_choices(pipeline.settings)
         return pipeline
 
 
@@ -267,8 +261,8 @@ def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge:
         _check_count(person, len(known) + len(new))
         if judge and (found := judge.find_duplicate(contents, person, new)):
             raise DuplicateError(
-                f"{new[found.position].photo}: this {contents.pipeline.modality} is enrolled already, as "
-                f"'{found.person}'. Use that name, or add --force to enrol it as '{person}' too."
+                f"{found[0].photo}: this {contents.pipeline.modality} is enrolled already, as "
+                f"'{found[1]}'. Use that name, or add --force to enrol it as '{person}' too."
             )
         contents.add({person: new})
     return Enrolment(person, len(known) + len(new), len(new))

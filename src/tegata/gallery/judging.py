@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from typing import TypeAlias
 
 from tegata.errors import UndecidedError
 from tegata.gallery.contents import Contents
@@ -14,30 +14,11 @@ from tegata.pipeline import Decider, Decision, Identification, Probe
 DUPLICATE_FMR = 1e-5
 """How often an honest enrolment may be refused as someone else's, as far as the calibration reaches."""
 
-
-class Duplicate(NamedTuple):
-    """Which of the new templates matches whom."""
-
-    position: int
-    person: str
-
-
-class Judge(Protocol):
-    """Decides on probes. It is made from a `Vault`, and shared between threads. Names are in NFC."""
-
-    def verify(self, person: str, probe: Probe, fmr: float) -> Decision: ...
-
-    def identify(self, probe: Probe, fmr: float) -> Identification: ...
-
-    def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
-        """Look for someone else whom a new template matches. The caller holds the write lock."""
-
-    def prepare(self, fmr: float) -> None:
-        """Do what the next `identify` would wait for, and raise if it could not decide."""
+Duplicate: TypeAlias = tuple[NewSample, str]  # and whom it matches
 
 
 class SampleJudge:
-    """The `Judge` for a matcher with a calibration."""
+    """Decides for a matcher with a calibration. Threads share it. Names are in NFC."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
@@ -57,14 +38,16 @@ class SampleJudge:
         return decider.identify([sample.person for sample in found], scores, among)
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
+        """Look for someone else whom a new sample matches. The caller holds the write lock."""
         threshold = _strictest(contents.pipeline.decider(DUPLICATE_FMR), len(new) * contents.state.samples)
-        for position, sample in enumerate(new):
+        for sample in new:
             samples, scores = self._index.search(contents, sample.template, threshold, without=person)
             if (scores >= threshold).any():
-                return Duplicate(position, samples[scores.argmax()].person)
+                return sample, samples[scores.argmax()].person
         return None
 
     def prepare(self, fmr: float) -> None:
+        """Do what the next `identify` would wait for, and raise if it could not decide."""
         with self._vault.reading(current=True) as contents:
             self._index.refresh(contents)
             contents.pipeline.decider(fmr).threshold(contents.state.samples)

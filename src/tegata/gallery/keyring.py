@@ -2,7 +2,6 @@
 
 import logging
 import os
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -59,17 +58,17 @@ class Keyring:
             return read_key(self._named, PURPOSE)
         key = Key.generate(PURPOSE)
         path = self._named or self._default(gallery_id, key.id)
-        _write_whole(path, key)
+        write_key(path, key)
         _log.warning("Made the gallery's key, %s. Back it up: nothing can be read without it.", path)
         return key
 
     def replace(self, gallery_id: str, old_key_id: str, key: Key, path: PathLike) -> None:
         """Save the next key, and see to it that it is found should the gallery change over."""
         target = _absolute(path)
-        _write_whole(target, key)
+        write_key(target, key)
         self._made[key.id] = key
         if self._named is None and self._default(gallery_id, old_key_id).exists():
-            _write_whole(self._default(gallery_id, key.id), key)
+            write_key(self._default(gallery_id, key.id), key)
             return
         # A key that its owner keeps elsewhere is not copied: only its place is noted.
         notes = {".path": target} | ({".replaces": self._named} if isinstance(self._named, Path) else {})
@@ -103,30 +102,6 @@ class Keyring:
                 + (remedy or f"Name the key file whose id is {key_id}.")
             )
         return key
-
-
-def refuse_existing(path: PathLike) -> None:
-    """Raise if a new key cannot take this name."""
-    if os.path.lexists(_absolute(path)):
-        raise TegataError(f"{path}: exists already, and a key never replaces a file. Choose another name.")
-
-
-def _write_whole(path: Path, key: Key) -> None:
-    """Like `write_key`, but a kill cannot leave an empty file that would pass for a damaged key."""
-    draft = path.with_name(f".{path.name}.{key.id}.part")
-    try:
-        write_key(draft, key)
-        os.link(draft, path)
-        folder = os.open(path.parent, os.O_RDONLY) if os.name == "posix" else None
-    except (OSError, TegataError):  # Either the file system has no links, or this names the cause.
-        write_key(path, key)
-        return
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-    if folder is not None:
-        os.fsync(folder)
-        os.close(folder)
 
 
 def _absolute(path: PathLike) -> Path:

@@ -7,9 +7,10 @@ from typing import Any, cast
 
 from tegata._support.arrays import Floats
 from tegata.errors import StoreError
-from tegata.gallery.contents import MODEL, Contents, Entry
+from tegata.gallery.contents import MODEL, Contents
 from tegata.gallery.judging import Duplicate
 from tegata.gallery.records import NewSample
+from tegata.gallery.search import Index
 from tegata.gallery.vault import Vault
 from tegata.matching.protocols import Learns, References, Thresholds
 from tegata.pipeline import Decider, Decision, Identification, Probe
@@ -17,7 +18,7 @@ from tegata.pipeline.decider import check_fmr
 
 
 class ModelJudge:
-    """A `Judge` that fits when a decision needs it, so that a run of enrolments costs one fit, not one each.
+    """Like `SampleJudge`. It fits when a decision needs it, so that a run of enrolments costs one fit.
 
     The result is sealed in the note `MODEL`, which any change of people deletes.
     """
@@ -26,7 +27,7 @@ class ModelJudge:
         self._vault = vault
         self._learning = threading.Lock()  # Never asked for inside a transaction.
         self._learnt: dict[str, tuple[References, Thresholds]] = {}  # One at most, by the stamp of its state.
-        self._shelves: dict[str, list[Entry]] = {}  # By their ids, which change with their content.
+        self._index = Index()
 
     def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
         model, thresholds = self._learn(fmr, probe, person)
@@ -39,14 +40,8 @@ class ModelJudge:
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Find the very same photo. At the FMRs in reach, a likeness would turn honest newcomers away."""
-        self._shelves = shelves = {
-            id: self._shelves.get(id) or contents.shelf(number)
-            for number, id in enumerate(contents.state.shelves)
-            if id
-        }
-        positions = {sample.digest: position for position, sample in enumerate(new)}
-        copies = (sample for shelf in shelves.values() for sample in shelf if sample.digest in positions)
-        return next((Duplicate(positions[copy.digest], copy.person) for copy in copies), None)
+        arriving, known = {sample.digest: sample for sample in new}, self._index.refresh(contents).samples
+        return next(((arriving[each.digest], each.person) for each in known if each.digest in arriving), None)
 
     def prepare(self, fmr: float) -> None:
         model, thresholds = self._learn(fmr)

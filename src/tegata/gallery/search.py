@@ -1,7 +1,7 @@
 """Search a gallery: rank everyone by their sketches, and score the best in full."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -18,20 +18,15 @@ SHORT_LIST = 128
 _TEMPLATES_AT_ONCE = 2048  # bounds the memory of a search that has no short list
 
 
-class _Shelf(NamedTuple):
-    samples: list[Entry]
-    sketches: bytes
-
-
 class _Catalogue(NamedTuple):
     """All samples of one state of a gallery. It never changes, so threads read it without a lock.
 
     Attributes:
-        shelves: By their ids, which are new whenever their content is.
+        shelves: Their samples and sketches, by their ids, which are new whenever their content is.
         sketches: (samples, bytes) in the order of `samples`.
     """
 
-    shelves: dict[str, _Shelf]
+    shelves: dict[str, tuple[list[Entry], bytes]]
     samples: list[Entry]
     sketches: NDArray[np.uint8]
 
@@ -55,10 +50,10 @@ class Index:
         """
         catalogue, matcher = self.refresh(contents), contents.pipeline.matcher
         if len(catalogue.samples) <= SHORT_LIST or not isinstance(matcher, Sketches):
-            everyone = list(_others(catalogue.samples, without))
+            everyone = [sample for sample in catalogue.samples if sample.person != without]
             return everyone, score_samples(contents, probe, everyone)
         order = np.argsort(-matcher.score_sketches(probe, catalogue.sketches))
-        ranked = _others((catalogue.samples[row] for row in order), without)
+        ranked = (sample for row in order if (sample := catalogue.samples[row]).person != without)
         samples, scores = [], np.empty(0, np.float32)
         while batch := list(islice(ranked, SHORT_LIST)):
             samples += batch
@@ -73,11 +68,9 @@ class Index:
         with self._lock:
             known = self._catalogue.shelves
             if numbers.keys() != known.keys():
-                shelves = {
-                    id: known.get(id) or _Shelf(*contents.sketches(number)) for id, number in numbers.items()
-                }
-                samples = list(chain.from_iterable(shelf.samples for shelf in shelves.values()))
-                sketches = np.frombuffer(b"".join(shelf.sketches for shelf in shelves.values()), np.uint8)
+                shelves = {id: known.get(id) or contents.sketches(number) for id, number in numbers.items()}
+                samples = list(chain.from_iterable(listed for listed, _ in shelves.values()))
+                sketches = np.frombuffer(b"".join(joined for _, joined in shelves.values()), np.uint8)
                 width = len(sketches) // max(len(samples), 1)
                 self._catalogue = _Catalogue(shelves, samples, sketches.reshape(len(samples), width))
             return self._catalogue
@@ -94,7 +87,3 @@ def score_samples(contents: Contents, probe: Any, samples: Sequence[Entry]) -> F
             [probe], references, [contents.pipeline.deciding_score]
         )
     return scores
-
-
-def _others(samples: Iterable[Entry], person: str | None) -> Iterator[Entry]:
-    return (sample for sample in samples if sample.person != person)

@@ -3,17 +3,17 @@
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from tegata._support.files import PathLike
 from tegata.errors import GalleryError, StoreError
 from tegata.gallery.contents import Contents
-from tegata.gallery.keyring import PURPOSE, Keyring, refuse_existing
+from tegata.gallery.keyring import PURPOSE, Keyring
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.settings import check_choices
 from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Transaction, open_store
-from tegata.keys import Key, KeyLike
+from tegata.keys import Key, KeyLike, refuse_existing
 from tegata.pipeline import Pipeline
 
 
@@ -27,7 +27,7 @@ class Vault:
         self._store = open_store(location)
         self.name = self._store.name
         self._keyring = Keyring(key, self.name)
-        self._choices = choices
+        self.choices = choices
         self._unrebuilt: str | None = None  # the stamp of a stale state that could not be written to
         self._sealer: Sealer | None = None
 
@@ -85,12 +85,25 @@ class Vault:
 
     def rekey(self, path: PathLike) -> None:
         """Seal everything under a new key, which is on the disk before the gallery depends on it."""
-        refuse_existing(path)
+        refuse_existing(Path(path).expanduser())
         key = Key.generate(PURPOSE)
         with self.writing() as contents:
             old = contents.sealer
             contents.reseal(Sealer(key, old.gallery_id, self.name))
             self._keyring.replace(old.gallery_id, old.key_id, key, path)
+
+    def check_choices(self, settings: Mapping[str, Any]) -> None:
+        """Raise if the caller named an option that contradicts these `Pipeline.settings`."""
+        remembered = {**settings, "matcher": settings["matcher_name"], **settings["options"]}
+        for option, choice in self.choices.items():
+            if choice is not None and choice != (value := remembered.get(option) or False):
+                made = (
+                    f"with{'' if value else 'out'} --{option}{'' if isinstance(value, bool) else f' {value}'}"
+                )
+                raise GalleryError(
+                    f"{self.name}: this gallery was made {made}, and remembers that. "
+                    f"Leave out --{option}, or use another gallery."
+                )
 
     def close(self) -> None:
         self._store.close()
@@ -114,6 +127,6 @@ class Vault:
         if sealer is None or sealer.key_id != head.key_id:
             sealer = Sealer(self._keyring.find(head.gallery_id, head.key_id), head.gallery_id, self.name)
         state = State.open(head, sealer)
-        check_choices(self._choices, state.settings, self.name)
+        self.check_choices(state.settings)
         self._sealer = sealer
         return Contents(transaction, sealer, state)

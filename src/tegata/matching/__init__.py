@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
-from importlib import import_module
 from pkgutil import resolve_name
 from typing import TypedDict, Unpack
+
+import lazy_loader
 
 from tegata._support.defaults import DEFAULT_MATCHER
 from tegata.errors import TegataError
 from tegata.matching.protocols import Matcher
+
+__getattr__, *_ = lazy_loader.attach(__name__, ["fusion", "mixture", "scores"])  # They bring Numba.
 
 MATCHERS = {
     "poc": "tegata.matching.poc:PocMatcher",
@@ -32,13 +35,6 @@ class MatcherOptions(TypedDict, total=False):
     kernel: str | None
     components: int | None
     lighting: str | None
-
-
-def __getattr__(name: str) -> object:
-    """Load the palm paper's modules on first use, since they bring Numba."""
-    if name not in ("fusion", "mixture", "scores"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.{name}")
 
 
 def create_matcher(name: str = DEFAULT_MATCHER, **options: Unpack[MatcherOptions]) -> Matcher:

@@ -32,7 +32,7 @@ class Decider:
 
     def threshold(self, samples: int = 1) -> float:
         """Return what the best score over so many samples must reach, or raise `UndecidedError`."""
-        return self.thresholds.at(self.fmr, max(samples, 1))
+        return float(self.thresholds.at(self.fmr, max(samples, 1)))
 
     @staticmethod
     def best_of_each(scores: Floats, starts: Integers) -> Floats:
@@ -41,7 +41,8 @@ class Decider:
 
     def verify(self, scores: Floats) -> Decision:
         """Decide on the (samples,) scores of one person."""
-        return Decision.from_score(scores.max(), self.threshold(len(scores)), self.fmr)
+        score, threshold = float(scores.max()), self.threshold(len(scores))
+        return Decision(score >= threshold, score, threshold, float(self.fmr))
 
     def identify(self, people: Sequence[str], scores: Floats, among: int) -> Identification:
         """Rank those who match, given whose each score is. They are the best of `among` samples."""

@@ -1,7 +1,6 @@
 """The answers to "is this the same person?" and "who is this?"."""
 
 from dataclasses import dataclass
-from typing import Self
 
 
 @dataclass(frozen=True)
@@ -19,12 +18,6 @@ class Decision:
     score: float
     threshold: float
     fmr: float
-
-    @classmethod
-    def from_score(cls, score: float, threshold: float, fmr: float) -> Self:
-        """Accept a score that is at least the threshold. NumPy numbers become plain ones."""
-        score, threshold = float(score), float(threshold)
-        return cls(score >= threshold, score, threshold, float(fmr))
 
     def __bool__(self) -> bool:
         return self.match

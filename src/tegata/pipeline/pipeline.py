@@ -81,10 +81,11 @@ class Pipeline:
 
     def like(self, origin: str, scrambling: Scrambling | None) -> Self:
         """Return the pipeline for photos that are scrambled as this one is, if the matcher takes such."""
-        if not (origin and isinstance(self.matcher, TakesScrambled)):
+        if not scrambling:
+            return replace(self, scrambling=None, origin=origin) if origin else self
+        if not isinstance(self.matcher, TakesScrambled):
             return self
-        matcher = self.matcher.suited_to(scrambling) if scrambling else self.matcher
-        return replace(self, matcher=matcher, scrambling=scrambling, origin=origin)
+        return replace(self, matcher=self.matcher.suited_to(scrambling), scrambling=scrambling, origin=origin)
 
     @classmethod
     def from_settings(cls, saved: dict[str, Any], origin: str) -> Self:
@@ -161,17 +162,18 @@ class Pipeline:
             self.matcher.warm()
 
     def _admit(self, photo: str, scrambling: Scrambling | None) -> None:
-        if scrambling and not isinstance(self.matcher, TakesScrambled):
+        if scrambling == self.scrambling:
+            return
+        if not (self.origin or isinstance(self.matcher, TakesScrambled)):
             raise TegataError(
                 f"{photo}: the matcher {self.matcher.name} cannot use an EtC image. Use the matcher "
                 f"{DEFAULT_SCRAMBLED_MATCHER}, which learns from several people, as in evaluate --enroll."
             )
-        if scrambling != self.scrambling:
-            raise TegataError(
-                f"{_describe(self.origin or 'the first photo', self.scrambling)}, but "
-                f"{_describe(photo, scrambling)}, so they cannot be compared. "
-                "Use plain photos only, or scramble them all with one key and the same options."
-            )
+        raise TegataError(
+            f"{_describe(self.origin or 'the first photo', self.scrambling)}, but "
+            f"{_describe(photo, scrambling)}, so they cannot be compared. "
+            "Use plain photos only, or scramble them all with one key and the same options."
+        )
 
 
 def _describe(name: str, scrambling: Scrambling | None) -> str:
