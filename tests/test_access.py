@@ -21,7 +21,7 @@ def test_a_terminal_is_recognised_limited_and_revoked(tmp_path):
         assert (caller.grant, access.grants(), grant.label) == (grant, [grant], "north door")
         own, other = (caller.pipeline.examine(draw_palm(person, 1)) for person in (1, 2))
         assert access.identify(caller, own, 1e-4).person == "ann"
-        assert access.verify(caller, "nobody", own, 1e-4) is None
+        assert caller.view(access.verify(caller, "nobody", own, 1e-4)) == {"match": False}
         assert not any(access.verify(caller, "ann", other, 1e-4) for _ in range(5))
         with pytest.raises(TooManyAttemptsError):
             access.verify(caller, "ann", other, 1e-4)

@@ -28,8 +28,8 @@ def test_an_admin_gets_the_librarys_answers(site, palm_file):
     enrolled = admin.submit("enroll", palm_file(3), palm_file(3, 1), person="carol")
     assert enrolled.json() == {"person": "carol", "samples": 2, "added": 2}
     verified = admin.submit("verify", probe, person="carol", fmr=1e-3).json()
-    assert verified == asdict(gallery.verify("carol", probe, fmr=1e-3)) | {"match": True}
-    found = asdict(gallery.identify(probe)) | {"photo": "x.png", "person": "carol", "others": []}
+    assert verified == gallery.verify("carol", probe, fmr=1e-3).summary() | {"match": True}
+    found = gallery.identify(probe).summary() | {"photo": "x.png", "person": "carol", "others": []}
     assert admin.submit("identify", probe).json() == [found]
     assert admin.get("/v1/people").json() == [asdict(member) for member in gallery.people()]
     assert admin.delete("/v1/people/carol").json() == {"person": "carol", "samples": 2}

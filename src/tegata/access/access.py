@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event, Lock, Semaphore
-from typing import TypeVar
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from tegata._support.parallel import usable_cores
@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 _AT_ONCE = 2
 """Attempts of one subject. Each is a failure until it is decided, so more would lock out honest callers."""
 
+_PUBLIC = ("match", "person", "advice")
 _UNDECIDED = "The gallery cannot decide as it is set up. An admin who sends the same request is told why."
 
 
@@ -39,6 +40,10 @@ class Caller:
     @property
     def is_admin(self) -> bool:
         return self.grant.role == "admin"
+
+    def view(self, answer: Decision | Identification) -> dict[str, Any]:
+        """Return what the caller may know. With a score, a terminal could improve a forgery step by step."""
+        return {key: value for key, value in answer.summary().items() if self.is_admin or key in _PUBLIC}
 
 
 @dataclass
@@ -86,18 +91,19 @@ class Access:
 
         return self._reads.run(find)
 
-    def verify(self, caller: Caller, person: str, probe: Probe, fmr: float) -> Decision | None:
-        """Return the decision, or None if a terminal asks about someone unknown."""
+    def verify(self, caller: Caller, person: str, probe: Probe, fmr: float) -> Decision:
+        """Decide on a claim. To a terminal, someone unknown is no match."""
         person = checked_name(person)
 
-        def decide(enrolled: str | None) -> Decision | None:
+        def decide(enrolled: str | None) -> Decision:
             if caller.is_admin:
                 return self.gallery.verify(person, probe, fmr=fmr)
             # Matching with someone else takes as long, and fails in the same ways.
             with suppress(UnknownPersonError):
                 decision = self.gallery.verify(enrolled or person, probe, fmr=fmr)
-                return decision if enrolled == person else None
-            return None
+                if enrolled == person:
+                    return decision
+            return Decision(False, math.nan, math.nan, fmr, advice=probe.advice)
 
         return self._attempt(caller, Subject("person", person), decide)
 

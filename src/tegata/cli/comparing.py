@@ -54,5 +54,5 @@ def compare(
         ransac=ransac,
         explain=explain,
     )
-    say_result(decision, str(decision), as_json)
+    say_result(decision.summary(), str(decision), as_json)
     raise Exit(Status.DONE if decision.match else Status.NO_MATCH)

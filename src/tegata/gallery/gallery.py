@@ -15,7 +15,7 @@ import platformdirs
 from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
 from tegata._support.files import PathLike
 from tegata._support.parallel import Progress, map_on_cores, no_progress
-from tegata.errors import DuplicateError, GalleryError, TegataError
+from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
 from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
 from tegata.gallery.judging import SampleJudge
@@ -116,10 +116,10 @@ class Gallery:
         Args:
             person: Any text. Names are compared in Unicode's NFC.
             photos: One photo or several, of either hand.
-            force: Enrol even a photo that matches someone else.
+            force: Enrol even a photo that matches someone else, or whose quality is doubtful.
 
         Raises:
-            PhotoError: One of the photos cannot be used.
+            PhotoError: One of the photos cannot be used, or is too poor to enrol.
             DuplicateError: One of them matches someone else.
         """
         several = isinstance(photos, Iterable) and not isinstance(photos, _SINGLE)
@@ -127,7 +127,7 @@ class Gallery:
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         _check_count(person, len(listed))
         pipeline = self._pipeline_for(listed)
-        return self._enroll(person, pipeline, self._make_samples(listed, pipeline), force)
+        return self._enroll(person, pipeline, self._make_samples(listed, pipeline, force), force)
 
     def enroll_folder(
         self,
@@ -150,7 +150,7 @@ class Gallery:
         failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
         result = FolderEnrolment([], failed)
         wanted = (photo for photos in people.values() if len(photos) <= MAX_SAMPLES for photo in photos)
-        outcomes = self._make_samples(wanted, pipeline)  # Runs ahead, while a person is being stored.
+        outcomes = self._make_samples(wanted, pipeline, force)  # Runs ahead, while a person is stored.
         for done, (person, photos) in enumerate(people.items()):
             progress("People", done, len(people))
             try:
@@ -213,12 +213,16 @@ class Gallery:
     def _judge(self) -> Judge:
         return (ModelJudge if isinstance(self.pipeline().matcher, Learns) else SampleJudge)(self.vault)
 
-    def _make_samples(self, photos: Iterable[Photo], pipeline: Pipeline) -> Iterator[NewSample | TegataError]:
+    def _make_samples(
+        self, photos: Iterable[Photo], pipeline: Pipeline, force: bool
+    ) -> Iterator[NewSample | TegataError]:
         """Yield each photo's sample, or the reason why it has none, in order and on all cores."""
 
         def attempt(photo: Photo) -> NewSample | TegataError:
             try:
-                return NewSample.of(pipeline.examine(photo))
+                if (probe := pipeline.examine(photo)).advice and not force:
+                    raise PhotoError(probe.advice, probe.region.name)
+                return NewSample.of(probe)
             except TegataError as error:
                 return error
 

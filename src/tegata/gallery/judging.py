@@ -27,7 +27,9 @@ class SampleJudge:
     def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
         with self._vault.reading() as contents:
             template, samples = contents.template_of(probe), contents.require_usable(person)
-            return contents.pipeline.decider(fmr).verify(score_samples(contents, template, samples))
+            return contents.pipeline.decider(fmr).verify(
+                score_samples(contents, template, samples), probe.advice
+            )
 
     def identify(self, probe: Probe, fmr: float) -> Identification:
         with self._vault.reading(current=True) as contents:
@@ -35,7 +37,7 @@ class SampleJudge:
             found, scores = self._index.search(
                 contents, contents.template_of(probe), decider.threshold(among)
             )
-        return decider.identify([sample.person for sample in found], scores, among)
+        return decider.identify([sample.person for sample in found], scores, among, probe.advice)
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Look for someone else whom a new sample matches. The caller holds the write lock."""

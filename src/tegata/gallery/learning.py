@@ -32,11 +32,13 @@ class ModelJudge:
     def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
         model, thresholds = self._learn(fmr, probe, person)
         column = model.labels.index(person)
-        return Decider(thresholds, fmr).verify(_score(probe, model[column : column + 1]))
+        return Decider(thresholds, fmr).verify(_score(probe, model[column : column + 1]), probe.advice)
 
     def identify(self, probe: Probe, fmr: float) -> Identification:
         model, thresholds = self._learn(fmr, probe)
-        return Decider(thresholds, fmr).identify(model.labels, _score(probe, model), len(model.labels))
+        return Decider(thresholds, fmr).identify(
+            model.labels, _score(probe, model), len(model.labels), probe.advice
+        )
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Find the very same photo. At the FMRs in reach, a likeness would turn honest newcomers away."""

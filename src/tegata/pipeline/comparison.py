@@ -63,7 +63,8 @@ def compare(
     first = pipeline.examine(reference, _file_of(reference) or "the reference")
     second = pipeline.examine(probe, _file_of(probe) or "the probe")
     references = engine.references([first.template], [first.region.name])
-    decision = decider.verify(engine.score([second.template], references, [score_name]).ravel())
+    advice = " ".join(f"{each.region.name}: {each.advice}" for each in (first, second) if each.advice)
+    decision = decider.verify(engine.score([second.template], references, [score_name]).ravel(), advice)
 
     if explain is not None:
         from tegata.pipeline.explanation import draw_explanation  # Matplotlib is slow to import.

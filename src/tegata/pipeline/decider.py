@@ -39,15 +39,18 @@ class Decider:
         """Reduce (..., samples) scores to (..., people), given where each person's samples begin."""
         return scores if len(starts) == scores.shape[-1] else np.maximum.reduceat(scores, starts, axis=-1)
 
-    def verify(self, scores: Floats) -> Decision:
-        """Decide on the (samples,) scores of one person."""
+    def verify(self, scores: Floats, advice: str = "") -> Decision:
+        """Decide on the (samples,) scores of one person. The advice is passed on with a failure."""
         score, threshold = float(scores.max()), self.threshold(len(scores))
-        return Decision(score >= threshold, score, threshold, float(self.fmr))
+        match = score >= threshold
+        return Decision(match, score, threshold, float(self.fmr), advice="" if match else advice)
 
-    def identify(self, people: Sequence[str], scores: Floats, among: int) -> Identification:
+    def identify(self, people: Sequence[str], scores: Floats, among: int, advice: str = "") -> Identification:
         """Rank those who match, given whose each score is. They are the best of `among` samples."""
         threshold = self.threshold(among)
         ranked = sorted((-scores[at], people[at]) for at in np.flatnonzero(scores >= threshold).tolist())
         names = tuple(dict.fromkeys(person for _, person in ranked))
         best = float(scores.max()) if len(scores) else None
-        return Identification(names[0] if names else None, best, threshold, names[1:])
+        if not names:
+            return Identification(None, best, threshold, advice=advice)
+        return Identification(names[0], best, threshold, names[1:])

@@ -1,10 +1,31 @@
 """The answers to "is this the same person?" and "who is this?"."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Answer:
+    """The remarks that either answer may carry.
+
+    Attributes:
+        advice: How to take a better photo, if this one failed and its quality may be the cause.
+    """
+
+    advice: str = field(default="", repr=False)
+
+    def summary(self) -> dict[str, Any]:
+        """Return what `--json` prints, which leaves out the remarks that were not made."""
+        unmade = {each.name for each in fields(_Answer) if getattr(self, each.name) == each.default}
+        return {name: value for name, value in vars(self).items() if name not in unmade}
+
+    def remark(self) -> str:
+        """Return the advice as it ends the answer in words."""
+        return f". Advice: {self.advice}" if self.advice else ""
 
 
 @dataclass(frozen=True)
-class Decision:
+class Decision(_Answer):
     """Whether a probe matches its reference. It is true exactly when it is a match.
 
     Attributes:
@@ -26,12 +47,12 @@ class Decision:
         verdict, relation = ("Match", "reaches") if self.match else ("No match", "is below")
         return (
             f"{verdict}: score {self.score:.4g} {relation} the threshold of {self.threshold:.4g} "
-            f"for an FMR of {100 * self.fmr:g}%"
+            f"for an FMR of {100 * self.fmr:g}%{self.remark()}"
         )
 
 
 @dataclass(frozen=True)
-class Identification:
+class Identification(_Answer):
     """Whose photo it is. It is true exactly when someone was found.
 
     Attributes:

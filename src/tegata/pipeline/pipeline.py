@@ -34,6 +34,11 @@ class Probe:
     template: Any = field(repr=False)
     pipeline: "Pipeline" = field(repr=False)
 
+    @property
+    def advice(self) -> str:
+        """How to take a better photo, if this one is doubtful."""
+        return self.region.detection.advice if self.region.detection else ""
+
 
 @dataclass(frozen=True)
 class Pipeline:

@@ -89,7 +89,7 @@ async def verify(request: Request, desk: AtDesk, caller: Known) -> shapes.Verifi
         fmr = _choose_fmr(desk, caller, form)
         probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
         decision = await desk.ask(lambda: desk.access.verify(caller, form.person, probe, fmr))
-        told = asdict(decision) if decision is not None and caller.is_admin else {"match": bool(decision)}
+        told = caller.view(decision)
         return shapes.Verified(**told, **await _region(desk, form, probe))
 
 
@@ -100,7 +100,7 @@ async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes
         fmr = _choose_fmr(desk, caller, form)
         probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
         found = await desk.ask(lambda: desk.access.identify(caller, probe, fmr))
-        told = asdict(found) if caller.is_admin else {"person": found.person}
+        told = caller.view(found)
         return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
 
 

@@ -27,6 +27,7 @@ File = Annotated[InstanceOf[Upload], WithJsonSchema(_FILE)]
 Name = Annotated[str, AfterValidator(checked_name), WithJsonSchema(_NAME)]
 Fmr = Annotated[float, Field(gt=0, le=HIGHEST_FMR, description="For an admin only.")]
 ForAdmin = Annotated[float | None, Field(description="For an admin only.")]
+Advice = Annotated[str, Field(description="How to take a better photo, if a doubtful one failed.")]
 Picture = Annotated[str, Field(description="The region that was found, as a PNG data URL.")]
 
 
@@ -39,7 +40,7 @@ class Form(BaseModel):
 class EnrolForm(Form):
     person: Name
     photo: list[File] = Field(min_length=1, max_length=LIMITS.photos)
-    force: bool = Field(False, description="Enrol even a photo that matches someone else.")
+    force: bool = Field(False, description="Enrol even a poor photo, or one that matches someone else.")
 
 
 class IdentifyForm(Form):
@@ -72,6 +73,7 @@ class Verified(BaseModel):
     score: ForAdmin = None
     threshold: ForAdmin = None
     fmr: ForAdmin = None
+    advice: Advice = ""
     region: Picture | None = None
 
 
@@ -81,6 +83,7 @@ class Identified(BaseModel):
     score: ForAdmin = None
     threshold: ForAdmin = None
     others: list[str] = Field([], description="Who else matches. For an admin only.")
+    advice: Advice = ""
     region: Picture | None = None
 
 

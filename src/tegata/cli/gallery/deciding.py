@@ -1,6 +1,5 @@
 """The commands that ask a gallery whom a photo shows."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,7 +33,7 @@ def verify(
     """
     with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
         decision = gallery.verify(person, photo, fmr=fmr)
-    say_result(decision, str(decision), as_json)
+    say_result(decision.summary(), str(decision), as_json)
     raise Exit(Status.DONE if decision else Status.NO_MATCH)
 
 
@@ -63,7 +62,7 @@ def identify(
                 )
                 continue
             found = gallery.identify(probe, fmr=fmr)
-            answers.append({"photo": photo, **asdict(found)})
+            answers.append({"photo": photo, **found.summary()})
             if not as_json:
                 say(f"{photo}: {_describe_identification(found)}")
     if as_json:
@@ -91,4 +90,4 @@ def _describe_identification(found: "Identification") -> str:
     if found.score is None:
         return "nobody, as the gallery is empty"
     line = f"{found.person or 'nobody'} (score {found.score:.4g}, threshold {found.threshold:.4g})"
-    return line + (f"; also matches {', '.join(found.others)}" if found.others else "")
+    return line + (f"; also matches {', '.join(found.others)}" if found.others else found.remark())

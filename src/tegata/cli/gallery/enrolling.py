@@ -26,7 +26,7 @@ def enroll(
     identity: Annotated[
         str | None, Option(metavar="REGEX", help="With --from: name people by this expression's groups.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Enrol even a photo that matches someone else.")] = False,
+    force: Annotated[bool, Option("--force", help="Enrol even a poor photo, or someone else's.")] = False,
     location: options.Location = None,
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
