@@ -27,9 +27,10 @@ def package(tmp_path):
     return folder
 
 
-def ask(package, home):
+def ask(package, home, before=""):
     """Return the kernel's answer in a new process, and what was logged."""
-    script = "import logging, tegata.sums; logging.basicConfig(level='INFO'); print(tegata.sums.answer())"
+    start = "import logging, tegata.sums; logging.basicConfig(level='INFO')"
+    script = f"{start}\n{before}\nprint(tegata.sums.answer())"
     variables = {"PYTHONPATH": package.parent, "HOME": home, "XDG_CACHE_HOME": home, "NUMBA_CACHE_DIR": ""}
     done = subprocess.run(
         [sys.executable, "-c", script], env=os.environ | variables, capture_output=True, text=True, check=True
@@ -55,3 +56,10 @@ def test_kernels_run_where_nothing_is_writable(package):
     (package / "sums/__pycache__").touch()
     answer, logged = ask(package, home=package / "sums/__pycache__")
     assert (answer, "NUMBA_CACHE_DIR" in logged) == (1, True)
+
+
+def test_what_an_older_process_compiles_late_is_not_loaded(package, tmp_path):
+    edit = f"open({str(package / 'sums/constants.py')!r}, 'w').write('ANSWER = 20')"
+    newer = "subprocess.run([sys.executable, '-c', 'import tegata.sums'])"
+    assert ask(package, tmp_path, before=f"import subprocess, sys; {edit}; {newer}")[0] == 1
+    assert ask(package, tmp_path)[0] == 20

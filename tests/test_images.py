@@ -150,6 +150,8 @@ def test_shrinking_leaves_the_callers_image_alone():
         (np.zeros((3, 8, 8)), "shape"),
         (np.zeros((0, 8)), "no pixels"),
         (None, "is no photo"),
+        (b"\xff\xd8\xff\xe0\0", "not an image"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not an image"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

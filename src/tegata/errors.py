@@ -44,8 +44,11 @@ class TooManyAttemptsError(TegataError):
     """A caller has failed too often in a row, and must wait so many `seconds`."""
 
     def __init__(self, seconds: int) -> None:
-        super().__init__(f"Too many failed attempts in a row. Try again in {seconds} s.")
+        super().__init__(seconds)
         self.seconds = seconds
+
+    def __str__(self) -> str:
+        return f"Too many failed attempts in a row. Try again in {self.seconds} s."
 
 
 class GalleryError(TegataError):

@@ -159,7 +159,8 @@ def test_format_2_is_as_documented(tmp_path):
         ("Ann", "Ann ", "ann", "\uff21\uff4e\uff4e", "A\u200bnn"),
         ("D'Angelo", "D\u2019Angelo", "d\u02bcangelo"),
         ("山田 花子", "山田\u3000花子"),
-        ("Straße", "STRASSE"),
+        ("Straße", "STRASSE", "STRA\u1e9eE"),
+        ("ნინო", "ნინო".upper()),
         ("I\u015f\u0131k", "I\u015eIK"),
     ],
 )

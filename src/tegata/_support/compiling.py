@@ -27,28 +27,34 @@ def kernel(function: Function) -> Function:
         compiled: Any = _compile(cache=True)(function)
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
         return cast(Function, _compile()(function))
-    _drop_stale(Path(compiled.stats.cache_path), function.__module__.split(".")[1])
+    _drop_stale(Path(compiled.stats.cache_path), _package_of(function))
     return cast(Function, compiled)
 
 
 @cache
 def _drop_stale(folder: Path, package: str) -> None:
     """Empty a folder of kernels if their package has changed. Numba watches only each kernel's own file."""
-    stamp = folder / f"{_checksum(package):08x}.sources"
+    stamp = folder / f"{_imported_checksum(package):08x}.sources"
     if not stamp.exists():
         for stale in (*folder.glob("*.sources"), *folder.glob("*.nb[ic]")):
             stale.unlink(missing_ok=True)
         stamp.touch()
 
 
-@cache
+def _package_of(function: Callable[..., Any]) -> str:
+    return function.__module__.split(".")[1]
+
+
 def _checksum(package: str) -> int:
     sources = [Path(__file__), *sorted((Path(__file__).parents[1] / package).rglob("*.py"))]
     return zlib.crc32(b"".join(path.read_bytes() for path in sources))
 
 
-class _Notice(event.Listener):
-    """Says once why a first run is slow."""
+_imported_checksum = cache(_checksum)
+
+
+class _Watcher(event.Listener):
+    """Says once why a first run is slow, and keeps code that is outdated by now from being loaded again."""
 
     given = False
 
@@ -64,7 +70,12 @@ class _Notice(event.Listener):
             logger.warning("Compiling, as every run will until NUMBA_CACHE_DIR names a writable folder.")
 
     def on_end(self, event: event.Event) -> None:
-        pass
+        compiled = event.data["dispatcher"]
+        if compiled.py_func.__module__.startswith("tegata.") and compiled.stats.cache_path:
+            package = _package_of(compiled.py_func)
+            if _checksum(package) != _imported_checksum(package):
+                for stamp in Path(compiled.stats.cache_path).glob("*.sources"):
+                    stamp.unlink(missing_ok=True)
 
 
-event.register("numba:compile", _Notice())
+event.register("numba:compile", _Watcher())

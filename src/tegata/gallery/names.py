@@ -7,6 +7,7 @@ from tegata.errors import TegataError
 MAX_NAME_LENGTH = 1000
 
 _KEPT = ("Lu", "Ll", "Lt", "Lo", "Nd")
+_LATER_CAPITALS = {0x1E9E: 0xDF} | {capital: capital - 0xBC0 for capital in range(0x1C90, 0x1CC0)}
 
 
 def checked_name(person: str) -> str:
@@ -30,5 +31,9 @@ def folded(name: str) -> str:
     This is part of the format, so it goes by Unicode 3.2, which no later Python changes.
     """
     tables = unicodedata.ucd_3_2_0
-    bare = (each for each in tables.normalize("NFKD", name) if tables.category(each) in _KEPT)
+    bare = (
+        each
+        for each in tables.normalize("NFKD", name.translate(_LATER_CAPITALS))
+        if tables.category(each) in _KEPT
+    )
     return "".join(bare).casefold().replace("\N{LATIN SMALL LETTER DOTLESS I}", "i")

@@ -1,8 +1,10 @@
 """A store and its key together: where transactions on a gallery begin and end."""
 
+import logging
 import secrets
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,8 @@ from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike, refuse_existing
 from tegata.pipeline import Pipeline
 
+_REBUILD_PAUSE = 600  # seconds after a rebuild that could not be stored
+
 
 class Vault:
     """Each transaction reads the head anew, and so sees what any process did before it, even a `rekey`.
@@ -28,7 +32,7 @@ class Vault:
         self.name = self._store.name
         self._keyring = Keyring(key, self.name)
         self.choices = choices
-        self._unrebuilt: str | None = None  # the stamp of a stale state that could not be written to
+        self._next_rebuild = 0.0
         self._sealer: Sealer | None = None
 
     def exists(self) -> bool:
@@ -62,13 +66,10 @@ class Vault:
         while True:
             with self._store.transaction(write=False) as transaction:
                 contents = self._open(transaction)
-                if not (current and contents.is_stale and contents.state.stamp != self._unrebuilt):
+                if not (current and contents.is_stale and time.monotonic() >= self._next_rebuild):
                     yield contents
                     return
-            # It is committed apart, so that the work is not undone with a question that is then refused.
-            with suppress(StoreError), self.writing(current=True):
-                pass
-            self._unrebuilt = contents.state.stamp
+            self._rebuild()
 
     @contextmanager
     def writing(self, *, current: bool = False) -> Iterator[Contents]:
@@ -107,6 +108,17 @@ class Vault:
 
     def close(self) -> None:
         self._store.close()
+
+    def _rebuild(self) -> None:
+        """Commit it apart, so that the work is not undone with a question that is then refused."""
+        try:
+            with self.writing(current=True):
+                pass
+        except StoreError as error:
+            self._next_rebuild = time.monotonic() + _REBUILD_PAUSE
+            logging.getLogger(__name__).warning(
+                "%s Searches are slow until the templates are rebuilt.", error
+            )
 
     def _require_gallery(self) -> None:
         if not self.exists():

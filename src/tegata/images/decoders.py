@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
@@ -70,10 +70,11 @@ def _identify(file: io.BufferedReader) -> Image.Image:
     if not start:
         raise PhotoError("the file is empty. Copy or save the photo again.")
     # `Image.open` would hold these to the host program's limit, which a phone's 200 megapixels exceed.
-    if start.startswith(b"\xff\xd8\xff"):
-        return JpegImagePlugin.jpeg_factory(file)
-    if start.startswith(b"\x89PNG"):
-        return PngImagePlugin.PngImageFile(file)
+    with suppress(SyntaxError):  # Pillow's word for a header that is not of this format.
+        if start.startswith(b"\xff\xd8\xff"):
+            return JpegImagePlugin.jpeg_factory(file)
+        if start.startswith(b"\x89PNG"):
+            return PngImagePlugin.PngImageFile(file)
     try:
         return Image.open(file, formats=_OTHER_FORMATS)
     except UnidentifiedImageError:

@@ -116,7 +116,9 @@ class Pipeline:
     def identity(self) -> str:
         """Names the code from a surround to a score. Stored templates and calibrations are filed under it."""
         sketched = "+sketch" * isinstance(self.matcher, Sketches)
-        return f"{self.matcher.variant}/{self.matcher.version}{sketched}/{self.framing.version}"
+        own = f"+{self.framing.version}" * isinstance(self.matcher, TakesColour)
+        framing = f"{MODALITIES[self.modality].framing.version}{own}"
+        return f"{self.matcher.variant}/{self.matcher.version}{sketched}/{framing}"
 
     @property
     def deciding_score(self) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tegata._support.arrays import Floats, Pixels
 from tegata._support.defaults import DEFAULT_LIGHTING
-from tegata.errors import TegataError
+from tegata.errors import TegataError, UndecidedError
 from tegata.matching.eigenface.exactness import ordered_products
 from tegata.matching.eigenface.kernels import KERNELS
 from tegata.matching.eigenface.model import FaceModel
@@ -65,11 +65,13 @@ class EigenfaceMatcher:
 
         numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
         if len(numbers) < 2:
-            raise TegataError("The matcher eigenface learns how people differ. Enrol two or more.")
+            raise UndecidedError("The matcher eigenface learns how people differ. Enrol two or more.")
         faces = _as_rows(templates)
         subspace = fit_subspace(faces, self.components, self.kernel)
         if not len(subspace.axes):
-            raise TegataError("All the enrolled photos are the same image. Enrol each person's own photos.")
+            raise UndecidedError(
+                "All the enrolled photos are the same image. Enrol each person's own photos."
+            )
         people = np.array([numbers[label] for label in labels])
         return FaceModel(subspace, *train_machines(_directions(subspace, faces), people), tuple(numbers))
 
