@@ -56,9 +56,11 @@ def inspect(location):
         people = {int(member.person): member.samples for member in gallery.people()}
         assert set(people.values()) <= {SHOTS}, f"someone is half there: {people}"
         assert all(gallery.verify(str(person), palm(person, SHOTS)) for person in people)
+        assert {event.person for event in gallery.events()} - {None} == set(map(str, people)), "events differ"
         with gallery.vault.reading() as contents:
             rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
-            assert rows == 2 * (SHOTS * len(people) + sum(map(bool, contents.state.shelves))), "stray rows"
+            shelves, notes = sum(map(bool, contents.state.shelves)), len(contents.state.notes)
+            assert rows == 2 * (SHOTS * len(people) + shelves) + notes, "stray rows"
             return set(people), contents.sealer.key_id
 
 

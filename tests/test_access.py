@@ -9,7 +9,7 @@ import pytest
 import tegata
 from tegata.access.batches import Batches
 from tegata.demo.hands import draw_palm
-from tegata.errors import TooManyAttemptsError
+from tegata.errors import RevokedError, TooManyAttemptsError
 
 
 def test_a_terminal_is_recognised_limited_and_revoked(tmp_path):
@@ -27,6 +27,16 @@ def test_a_terminal_is_recognised_limited_and_revoked(tmp_path):
             access.verify(caller, "ann", other, 1e-4)
         access.revoke(grant.id)
         assert access.recognise(token) is None
+        with pytest.raises(RevokedError):
+            access.identify(caller, own, 1e-4)
+
+
+@pytest.mark.parametrize("label", [7, "a\nb", "x" * 101])
+def test_a_label_is_one_short_line(tmp_path, label):
+    with tegata.Gallery(tmp_path / "a.db", tmp_path / "a.key") as gallery:
+        gallery.create()
+        with pytest.raises(tegata.TegataError, match="label cannot be used"):
+            tegata.Access(gallery).create_token("admin", label)
 
 
 def test_steps_get_their_own_results_from_transactions_that_never_overlap():

@@ -40,6 +40,10 @@ class UndecidedError(TegataError):
     """No decision can be made at this FMR, for want of a calibration that reaches it."""
 
 
+class RevokedError(TegataError):
+    """A caller's token is not in force, or does not allow this."""
+
+
 class TooManyAttemptsError(TegataError):
     """A caller has failed too often in a row, and must wait so many `seconds`."""
 

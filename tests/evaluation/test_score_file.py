@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tegata.evaluation.score_file import text_cell
+from tegata._support.text import text_cell
 
 
 def read(cell):

@@ -215,7 +215,7 @@ def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(
     assert [staff.identify(palm(person, 2)).person for person in (2, 3)] == ["bob", None]
     with staff.vault.reading() as contents:
         rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
-        assert rows == 2 * (3 + sum(map(bool, contents.state.shelves)))
+        assert rows == 2 * (3 + sum(map(bool, contents.state.shelves))) + len(contents.state.notes)
 
 
 def test_opening_and_verifying_read_only_that_persons_rows(staff, location, palm, monkeypatch):

@@ -123,7 +123,8 @@ def test_notes_survive_rekey_and_cannot_be_replayed(staff, host, tmp_path):
     def keep(value):
         with staff.vault.writing() as contents:
             contents.set_note("tokens", value)
-        return next((id, body) for id, body in host.dump()[1].items() if id.startswith(b"n"))
+        id = b"n" + bytes.fromhex(contents.state.notes["tokens"])
+        return id, host.dump()[1][id]
 
     (_, old), (id, _) = keep(b"old"), keep(b"new")
     head, rows = host.dump()

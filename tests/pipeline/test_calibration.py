@@ -26,8 +26,13 @@ def test_an_fmr_that_is_no_small_fraction_is_an_error(fmr):
 
 
 def test_no_decision_beyond_the_calibration():
-    with pytest.raises(UndecidedError, match="down to an FMR of 1e-07"):
-        Pipeline.choose().decider(1e-8).threshold(samples=1000)
+    with pytest.raises(UndecidedError, match="down to an FMR of 1e-10"):
+        Pipeline.choose().decider(1e-11).threshold()
+
+
+def test_samples_may_share_the_lowest_fmr_along_the_same_tail():
+    thresholds = [Pipeline.choose().decider(1e-9).threshold(samples) for samples in (1, 10, 100, 1000)]
+    assert np.diff(thresholds) == pytest.approx([thresholds[1] - thresholds[0]] * 3, rel=1e-4)
 
 
 def test_a_new_version_of_the_matcher_has_no_thresholds(monkeypatch):

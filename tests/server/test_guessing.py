@@ -1,19 +1,18 @@
 import sqlite3
-import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tegata.access import access, guessing
-from tegata.gallery import attempts
-from tegata.gallery.attempts import Subject
+from tegata.gallery import traces
+from tegata.gallery.traces import Trace
 
 
 @pytest.fixture
@@ -28,14 +27,49 @@ def guesses(client, photo, count, route="verify", **fields):
 
 
 @pytest.mark.parametrize("person", ["alice", "nobody"])
-def test_five_failures_then_one_attempt_in_30_seconds(site, palm_file, clock, person):
+def test_after_five_failures_one_in_30_seconds_is_answered_as_such(site, palm_file, clock, person):
     assert guesses(site.terminal, palm_file(9), 6, person=person) == [200] * 5 + [429]
     clock.now += 12
-    refused = site.admin.submit("verify", palm_file(1), person=person)
+    refused = site.terminal.submit("verify", palm_file(9), person=person)
     assert (refused.status_code, refused.headers["Retry-After"]) == (429, "18")
     assert site.terminal.submit("verify", palm_file(2), person="bob").json()["match"]
     clock.now += 18
     assert guesses(site.terminal, palm_file(9), 2, person=person) == [200, 429]
+
+
+@pytest.mark.parametrize(("route", "fields"), [("verify", {"person": "alice"}), ("identify", {})])
+def test_the_right_palm_gets_in_during_a_wait_at_a_stricter_fmr(site, palm_file, clock, route, fields):
+    def threshold():
+        answer = site.admin.submit(route, palm_file(1, 1), **fields).json()
+        (answer,) = answer if route == "identify" else [answer]
+        assert answer["score"] >= answer["threshold"]
+        return answer["threshold"]
+
+    usual = threshold()
+    assert guesses(site.admin, palm_file(9), 9, route, **fields)[-1] == 429
+    ask = getattr(site.gallery, route)
+    assert threshold() == pytest.approx(
+        ask(*fields.values(), palm_file(1), fmr=1e-4 * 5 / 10 / 100).threshold
+    )
+    assert threshold() == usual
+
+
+def test_failures_under_an_unknown_name_do_not_hit_whoever_enrols_with_it(site, palm_file):
+    assert guesses(site.terminal, palm_file(9), 6, person="carol")[-1] == 429
+    site.gallery.enroll("carol", palm_file(3))
+    assert guesses(site.terminal, palm_file(9), 1, person="carol") == [200]
+
+
+def test_neither_new_names_nor_other_peoples_successes_give_a_terminal_fresh_tries(
+    site, palm_file, monkeypatch
+):
+    rates, stricter = [], guessing.stricter
+    monkeypatch.setattr(guessing, "stricter", lambda *a, **k: rates.append(stricter(*a, **k)) or rates[-1])
+    for number in range(9):
+        guesses(site.terminal, palm_file(9), 1, person=str(number))
+    assert site.terminal.submit("identify", palm_file(1, 1)).json()[0]["person"] == "alice"
+    guesses(site.terminal, palm_file(9), 1, "identify")
+    assert rates[-1] == pytest.approx(1e-4 * 5 / 10)
 
 
 def test_a_success_resets_and_an_unusable_photo_does_not_count(site, palm_file):
@@ -47,12 +81,12 @@ def test_a_success_resets_and_an_unusable_photo_does_not_count(site, palm_file):
 
 def test_spellings_share_a_count_that_outlasts_rekey_and_ends_with_the_person(site, palm_file, tmp_path):
     site.gallery.enroll("Zo\u00eb", palm_file(3))
-    guesses(site.terminal, palm_file(9), 5, person="Zo\u00eb")
+    guesses(site.admin, palm_file(9), 5, person="Zo\u00eb")
     site.gallery.rekey(tmp_path / "new.key")
-    assert guesses(site.terminal, palm_file(9), 1, person="Zoe\u0308") == [429]
+    assert guesses(site.admin, palm_file(9), 1, person="Zoe\u0308") == [429]
     site.gallery.remove("Zoe\u0308")
     with site.gallery.vault.reading() as contents:
-        assert list(contents.state.notes) == ["tokens"]
+        assert set(contents.state.notes) == {"tokens", "events"}
 
 
 def test_failed_identifications_count_against_the_token(site, palm_file):
@@ -67,23 +101,6 @@ def test_parallel_attempts_on_two_replicas(site, start, palm_file, clock, hand, 
     with ThreadPoolExecutor(len(clients)) as pool:
         answers = pool.map(lambda client: client.submit("verify", photo, person="alice"), clients)
         assert Counter(answer.status_code for answer in answers) == expected
-
-
-@pytest.mark.parametrize(("hand", "expected"), [(9, [200, 429]), (1, [200, 200])])
-def test_an_undecided_attempt_turns_nobody_away(site, palm_file, clock, monkeypatch, hand, expected):
-    guesses(site.terminal, palm_file(9), 4, person="alice")
-    begin, verify, too_early = guessing.begin, site.gallery.verify, threading.Event()
-
-    def watched(*arguments):
-        if wait := begin(*arguments):
-            too_early.set()
-        return wait
-
-    monkeypatch.setattr(guessing, "begin", watched)
-    monkeypatch.setattr(site.gallery, "verify", lambda *a, **k: too_early.wait(60) and verify(*a, **k))
-    with ThreadPoolExecutor(2) as pool:
-        answers = pool.map(partial(site.terminal.submit, "verify", person="alice"), [palm_file(hand)] * 2)
-        assert sorted(answer.status_code for answer in answers) == expected
 
 
 def test_no_answer_is_given_that_cannot_be_counted(site, palm_file, tmp_path):
@@ -102,24 +119,40 @@ class Notes(dict):
     set_note = dict.__setitem__
 
 
-@given(st.lists(st.tuples(st.integers(0, 12) | st.just(0), st.sampled_from([0, 0, 1, 30])), min_size=60))
+def guess(notes, name, now):
+    """Fail once, and return the chance that the guess had, as a share of the FMR."""
+    trace = Trace("attempts", "person", name)
+    count = guessing.count_of(notes, trace, now)
+    guessing.add_failure(notes, trace, now)
+    return guessing.stricter(1e-4, [count], waiting=bool(count.wait(now))) / 1e-4
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 12) | st.just(0), st.sampled_from([0, 0, 1, 30, 9000])), min_size=60)
+)
 def test_a_flood_neither_loosens_the_limit_nor_grows_the_store(events):
-    notes, now, admitted = Notes(), 0, {}
+    notes, now, times = Notes(), 0, defaultdict(list)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(attempts, "PAGES", 2)
+        patch.setattr(traces, "PAGES", 2)
         patch.setattr(guessing, "POLICY", guessing.Policy(capacity=3))
         for name, pause in events:
             now += pause
-            if not guessing.begin(notes, Subject("person", str(name)), now):
-                earlier = admitted.setdefault(name, [])
-                assert len(earlier) < 5 or now - earlier[-1] >= 30
-                earlier.append(now)
+            times[name].append(now)
+            within_a_day = sum(now - each < 24 * 3600 for each in times[name])
+            assert guess(notes, str(name), now) <= min(1, 5 / within_a_day) * (1 + 1e-9)
     assert len(notes) <= 2
     assert all(page.count(b"[") <= 4 for page in notes.values())
 
 
+def test_a_day_at_a_hundred_guesses_a_second_has_under_one_percent_even_if_no_wait_holds():
+    failures = np.unique(np.geomspace(1, 100 * 24 * 3600, 3000).astype(int)) - 1
+    rates = [guessing.stricter(1e-4, [guessing.Count(today=each)], waiting=False) for each in failures]
+    assert 0.007 < np.diff(failures) @ rates[:-1] < 0.01
+
+
 def test_a_clock_set_back_does_not_prolong_the_wait_and_counts_lapse():
-    notes, alice = Notes(), Subject("person", "alice")
-    assert [guessing.begin(notes, alice, 10_000) for _ in range(6)] == [0] * 5 + [30]
-    assert [guessing.begin(notes, alice, now) for now in (100, 129, 130, 130)] == [30, 1, 0, 30]
-    assert [guessing.begin(notes, alice, 130 + 24 * 3600) for _ in range(6)] == [0] * 5 + [30]
+    notes, alice = Notes(), Trace("attempts", "person", "alice")
+    assert [guess(notes, "alice", 10_000) for _ in range(6)] == pytest.approx([1] * 5 + [5 / 600])
+    guess(notes, "alice", 100)
+    assert [guessing.count_of(notes, alice, now).wait(now) for now in (100, 129, 130)] == [30, 1, 0]
+    assert [guess(notes, "alice", days * 24 * 3600 + 200) for days in (1, 3)] == pytest.approx([5 / 8, 1])

@@ -70,8 +70,8 @@ def test_uploads_share_a_budget_and_give_it_back(start, palm_file):
 
 def test_past_the_queue_the_answer_is_503_and_the_loop_stays_free(start, palm_file, monkeypatch):
     site, release, photo = start(limits=Limits(queue=2)), threading.Event(), palm_file(1)
-    identify = site.gallery.identify
-    monkeypatch.setattr(site.gallery, "identify", lambda *a, **k: release.wait() and identify(*a, **k))
+    identify = site.gallery.weigh_search
+    monkeypatch.setattr(site.gallery, "weigh_search", lambda *a, **k: release.wait() and identify(*a, **k))
     with ThreadPoolExecutor(3) as pool, ExitStack() as stack:
         stack.callback(release.set)
         answers = as_completed([pool.submit(site.admin.submit, "identify", photo) for _ in range(3)], 60)

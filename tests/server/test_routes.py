@@ -39,7 +39,12 @@ def test_an_admin_gets_the_librarys_answers(site, palm_file):
 
 def test_a_terminal_gets_the_decision_alone(site, palm_file):
     terminal = site.terminal
-    assert terminal.get("/v1/session").json() == {"role": "terminal", "modality": "palm"}
+    assert terminal.get("/v1/session").json() == {
+        "role": "terminal",
+        "modality": "palm",
+        "label": "",
+        "live": False,
+    }
     assert terminal.submit("verify", palm_file(1, 1), person="alice").json() == {"match": True}
     assert terminal.submit("identify", palm_file(1, 1)).json() == [{"photo": "x.png", "person": "alice"}]
     assert terminal.submit("identify", palm_file(9)).json() == [{"photo": "x.png", "person": None}]
@@ -49,8 +54,8 @@ def test_a_terminal_gets_the_decision_alone(site, palm_file):
 
 def test_an_unknown_person_is_matched_like_a_wrong_one_and_never_accepted(site, palm_file, monkeypatch):
     site.gallery.remove("bob")
-    verify, matched = site.gallery.verify, []
-    monkeypatch.setattr(site.gallery, "verify", lambda *a, **k: matched.append(a[0]) or verify(*a, **k))
+    verify, matched = site.gallery.weigh_claim, []
+    monkeypatch.setattr(site.gallery, "weigh_claim", lambda *a, **k: matched.append(a[0]) or verify(*a, **k))
     wrong = site.terminal.submit("verify", palm_file(2), person="alice")
     unknown = site.terminal.submit("verify", palm_file(1), person="nobody")
     assert matched == ["alice", "alice"]
@@ -62,8 +67,8 @@ def test_an_unknown_person_is_matched_like_a_wrong_one_and_never_accepted(site, 
 def test_every_route_wants_a_token_and_its_role(site):
     paths = site.nobody.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths for method in paths[path] if path.startswith("/v1")]
-    assert len(routes) == 7
-    assert {path for path in paths if not path.startswith("/v1")} == {"/healthz"}
+    assert len(routes) == 8
+    assert {path for path in paths if not path.startswith("/v1")} == {"/healthz", "/metrics"}
     for method, path in routes:
         assert paths[path][method]["security"]
         url = path.format(person="alice") + "?person=alice"
@@ -160,7 +165,7 @@ def test_the_page_loads_nothing_from_outside(site):
 
 def test_a_failure_logs_where_and_not_who(site, palm_file, monkeypatch, caplog):
     caplog.set_level(logging.WARNING)
-    monkeypatch.setattr(site.gallery, "verify", lambda person, *_, **__: {}[person])
+    monkeypatch.setattr(site.gallery, "weigh_claim", lambda person, *_, **__: {}[person])
     assert refusal(site.admin.submit("verify", palm_file(1), person="alice")) == (500, "internal")
     assert "KeyError" in caplog.text
     assert "alice" not in caplog.text

@@ -117,11 +117,15 @@ def test_a_token_is_shown_once_and_revoked_at_once(call, site, tmp_path):
 
 
 def test_the_host_cannot_bring_back_a_revoked_token(call, site, tmp_path):
+    def row():
+        with site.gallery.vault.reading() as contents:
+            id = b"n" + bytes.fromhex(contents.state.notes["tokens"])
+        return host.execute("SELECT * FROM tegata_rows WHERE id = ?", [id]).fetchone()
+
     with closing(sqlite3.connect(tmp_path / "staff.db", isolation_level=None)) as host:
-        notes = "FROM tegata_rows WHERE hex(id) LIKE '6E%'"
-        old_id, old_body = host.execute(f"SELECT * {notes}").fetchone()
+        old_id, old_body = row()
         call("token", "revoke", site.admin.grant.id)
-        (new_id,) = host.execute(f"SELECT id {notes}").fetchone()
+        new_id, _ = row()
         host.execute("INSERT INTO tegata_rows VALUES (?, ?)", (old_id, old_body))
         assert site.admin.get("/v1/people").status_code == 401
         host.execute("UPDATE tegata_rows SET body = ? WHERE id = ?", (old_body, new_id))

@@ -7,7 +7,7 @@ DEFAULT_MATCHER = "poc"
 DEFAULT_MODALITY = "palm"
 DEFAULT_SCRAMBLED_MATCHER = "eigenface"
 
-HIGHEST_FMR = 0.1
+LOWEST_FMR, HIGHEST_FMR = 1e-10, 0.1
 
 MAX_MEGAPIXELS = 250
 """Larger images are refused from their header. The largest phone sensors have 200."""

@@ -7,7 +7,7 @@ from tegata.errors import TegataError
 _MODULES = {
     "cluster": ("dask", "distributed"),
     "postgres": ("psycopg",),
-    "server": ("fastapi", "python_multipart", "uvicorn"),
+    "server": ("fastapi", "httpx", "prometheus_client", "python_multipart", "standardwebhooks", "uvicorn"),
 }
 
 

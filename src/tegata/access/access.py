@@ -1,32 +1,32 @@
-"""A gallery behind tokens and a limit on guessing."""
+"""A gallery behind tokens and a limit on guessing, with a record of each decision."""
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
-from threading import Event, Lock, Semaphore
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from threading import Semaphore
+from typing import Any, Literal, TypeVar
 
 from tegata._support.parallel import usable_cores
-from tegata.access import guessing, tokens
+from tegata.access import guessing, replays, tokens
 from tegata.access.batches import Batches
 from tegata.access.tokens import Grant
-from tegata.errors import GalleryError, TegataError, TooManyAttemptsError, UndecidedError, UnknownPersonError
-from tegata.gallery import Gallery, attempts
-from tegata.gallery.attempts import Subject
+from tegata.errors import RevokedError, TegataError, TooManyAttemptsError, UndecidedError, UnknownPersonError
+from tegata.gallery import Enrolment, Gallery, Member
 from tegata.gallery.contents import Contents
+from tegata.gallery.events import Event, EventLog
+from tegata.gallery.gallery import Shown
 from tegata.gallery.names import checked_name
+from tegata.gallery.traces import Trace, forget
+from tegata.images import Photo
+from tegata.liveness import Evidence
 from tegata.pipeline import Decision, Identification, Pipeline, Probe
 
-Result = TypeVar("Result")
+Answer = TypeVar("Answer", Decision, Identification)
 
-_AT_ONCE = 2
-"""Attempts of one subject. Each is a failure until it is decided, so more would lock out honest callers."""
-
-_PUBLIC = ("match", "person", "advice")
+_PUBLIC = ("match", "person", "live", "advice")
 _UNDECIDED = "The gallery cannot decide as it is set up. An admin who sends the same request is told why."
 
 
@@ -41,28 +41,31 @@ class Caller:
     def is_admin(self) -> bool:
         return self.grant.role == "admin"
 
+    @property
+    def terminal(self) -> str:
+        """What events call it."""
+        return self.grant.label or self.grant.id
+
     def view(self, answer: Decision | Identification) -> dict[str, Any]:
         """Return what the caller may know. With a score, a terminal could improve a forgery step by step."""
         return {key: value for key, value in answer.summary().items() if self.is_admin or key in _PUBLIC}
 
 
-@dataclass
-class _Line:
-    """One subject's attempts in this process. Those that are counted but not decided yet are `pending`."""
-
-    places: Semaphore = field(default_factory=partial(Semaphore, _AT_ONCE))
-    pending: list[Event] = field(default_factory=list)
-
-
 class Access:
-    """Threads may share it. Tokens and counts are read from the gallery each time, so processes may too."""
+    """Threads may share it. Tokens and counts are read from the gallery each time, so processes may too.
+
+    `verify` and `identify` commit their event before they return. They raise `TooManyAttemptsError` for a
+    failure during a wait, and `RevokedError` if the caller's token has ended since it was recognised.
+
+    Attributes:
+        listeners: Are told each decision's event, once it is committed.
+    """
 
     def __init__(self, gallery: Gallery) -> None:
         self.gallery = gallery
-        self._reads, self._writes = Batches(gallery.vault.reading), Batches(gallery.vault.writing)
-        self._matching = Semaphore(usable_cores())
-        self._lines: WeakValueDictionary[Subject, _Line] = WeakValueDictionary()
-        self._joining = Lock()
+        self.listeners: list[Callable[[Event], None]] = []
+        self.reads, self.writes = Batches(gallery.vault.reading), Batches(gallery.vault.writing)
+        self._cores = Semaphore(usable_cores())
 
     def create_token(self, role: str, label: str = "") -> tuple[Grant, str]:
         """Return a new grant and its token, which cannot be had again."""
@@ -71,11 +74,11 @@ class Access:
 
     def first_token(self) -> str | None:
         """Return a new admin's token if the gallery has no token at all."""
-        return self._writes.run(lambda held: None if tokens.grants(held) else tokens.create(held, "admin")[1])
+        return self.writes.run(lambda held: None if tokens.grants(held) else tokens.create(held, "admin")[1])
 
     def grants(self) -> list[Grant]:
         """Return the grants in force, oldest first."""
-        return self._reads.run(tokens.grants)
+        return self.reads.run(tokens.grants)
 
     def revoke(self, id: str) -> Grant:
         """End a grant, and return it."""
@@ -89,67 +92,105 @@ class Access:
             grant = tokens.find(contents, token)
             return Caller(grant, contents.pipeline) if grant else None
 
-        return self._reads.run(find)
+        return self.reads.run(find)
 
-    def verify(self, caller: Caller, person: str, probe: Probe, fmr: float) -> Decision:
+    def enroll(
+        self, caller: Caller, person: str, photos: Iterable[Photo | Probe], *, force: bool = False
+    ) -> Enrolment:
+        """Enrol as `Gallery.enroll` does, for an admin."""
+        return self.gallery.enroll(person, photos, force=force, terminal=self._admin(caller))
+
+    def remove(self, caller: Caller, person: str) -> Member:
+        """Erase a person, for an admin."""
+        return self.gallery.remove(person, terminal=self._admin(caller))
+
+    def verify(self, caller: Caller, person: str, shown: Shown, fmr: float) -> Decision:
         """Decide on a claim. To a terminal, someone unknown is no match."""
-        person = checked_name(person)
-
-        def decide(enrolled: str | None) -> Decision:
+        person, shown = checked_name(person), self.gallery.examine(shown)
+        live = shown.live if isinstance(shown, Evidence) else None
+        refusal = Decision(False, math.nan, math.nan, fmr, live=live, advice=shown.advice)
+        settle = partial(self._settle, caller, "verify", Trace("attempts", "person", person), shown, fmr)
+        # An unknown name is matched with someone else, which takes as long and fails in the same ways.
+        matched = person if caller.is_admin else self.reads.run(lambda contents: contents.stand_in(person))
+        try:
+            with self._scoring(caller):
+                decide = self.gallery.weigh_claim(matched or person, shown, fmr)
+        except UnknownPersonError:
+            settle(lambda _: refusal)
             if caller.is_admin:
-                return self.gallery.verify(person, probe, fmr=fmr)
-            # Matching with someone else takes as long, and fails in the same ways.
-            with suppress(UnknownPersonError):
-                decision = self.gallery.verify(enrolled or person, probe, fmr=fmr)
-                if enrolled == person:
-                    return decision
-            return Decision(False, math.nan, math.nan, fmr, advice=probe.advice)
-
-        return self._attempt(caller, Subject("person", person), decide)
-
-    def identify(self, caller: Caller, probe: Probe, fmr: float) -> Identification:
-        """Tell whom a probe shows. Failures count against the caller's token."""
-        subject = Subject("token", caller.grant.id)
-        return self._attempt(caller, subject, lambda _: self.gallery.identify(probe, fmr=fmr))
-
-    def _attempt(self, caller: Caller, subject: Subject, decide: Callable[[str | None], Result]) -> Result:
-        """Count an attempt, then decide it, given `Contents.stand_in`. A true result is a success."""
-        with self._counted(subject) as enrolled:
-            try:
-                with self._matching:
-                    result = decide(enrolled)
-            except (GalleryError, UnknownPersonError):
                 raise
-            except TegataError as error:
-                self._writes.run(partial(guessing.withdraw, subject=subject))
-                # The library's reason tells how many samples or people there are.
-                raise UndecidedError(str(error) if caller.is_admin else _UNDECIDED) from None
-            if result:
-                self._writes.run(partial(attempts.clear, subject=subject))
-            return result
+            return refusal
+        return settle(decide if matched == person else lambda fmr: (decide(fmr), refusal)[1])
+
+    def identify(self, caller: Caller, shown: Shown, fmr: float) -> Identification:
+        """Tell who is shown. Failures count against the caller's token."""
+        shown = self.gallery.examine(shown)
+        with self._scoring(caller):
+            decide = self.gallery.weigh_search(shown, fmr)
+        return self._settle(
+            caller, "identify", Trace("attempts", "token", caller.grant.id), shown, fmr, decide
+        )
+
+    def _admin(self, caller: Caller) -> str:
+        if not (caller.is_admin and caller.grant in self.grants()):
+            raise RevokedError("This takes an admin's token that is in force.")
+        return caller.terminal
 
     @contextmanager
-    def _counted(self, subject: Subject) -> Iterator[str | None]:
-        """Count an attempt or refuse it, but not on account of one that may yet succeed."""
-        with self._joining:
-            line, decided = self._lines.setdefault(subject, _Line()), Event()
+    def _scoring(self, caller: Caller) -> Iterator[None]:
+        try:
+            with self._cores:
+                yield
+        except UndecidedError as error:  # The library's reason tells how many samples or people there are.
+            raise error if caller.is_admin else UndecidedError(_UNDECIDED) from None
 
-        def begin(contents: Contents) -> tuple[float, list[Event], str | None]:
-            if not (wait := guessing.begin(contents, subject, time.time())):
-                line.pending.append(decided)
-            enrolled = contents.stand_in(subject.name) if subject.kind == "person" else None
-            return wait, line.pending[:1], enrolled
+    def _settle(
+        self,
+        caller: Caller,
+        kind: Literal["verify", "identify"],
+        trace: Trace,
+        shown: Probe | Evidence,
+        fmr: float,
+        decide: Callable[[float], Answer],
+    ) -> Answer:
+        """Decide, count and log under the write lock. So parallel attempts and restarts gain nothing."""
+        # A terminal's own count is not cleared by successes, lest honest people hand a guesser fresh tries.
+        traces = [trace] if caller.is_admin else [trace, Trace("attempts", "terminal", caller.grant.id)]
 
-        with line.places:
+        def step(contents: Contents) -> tuple[Answer | TegataError, Event | None]:
+            if caller.grant not in tokens.grants(contents):
+                return RevokedError("The token has been revoked. Use another."), None
+            now = time.time()
+            counts = [guessing.count_of(contents, each, now) for each in traces]
+            wait = math.ceil(counts[0].wait(now))
             try:
-                wait, pending, enrolled = self._writes.run(begin)
-                while wait and pending:
-                    pending[0].wait()
-                    wait, pending, enrolled = self._writes.run(begin)
+                answer = decide(guessing.stricter(fmr, counts, waiting=bool(wait)))
+            except (
+                UndecidedError
+            ):  # Learnt thresholds reach no further, so only the wait holds a guesser back.
                 if wait:
-                    raise TooManyAttemptsError(math.ceil(wait))
-                yield enrolled
-            finally:
-                with suppress(ValueError):
-                    line.pending.remove(decided)
-                decided.set()
+                    return TooManyAttemptsError(wait), None
+                answer = decide(fmr)
+            person = answer.person if isinstance(answer, Identification) else trace.name
+            if person is None or not contents.samples_of(person):  # They may have been removed just now.
+                person, answer = None, answer.refused()
+            elif answer and isinstance(shown, Evidence) and not replays.use_up(contents, person, shown.mark):
+                answer = answer.refused(live=False, advice=replays.ADVICE)
+            guessed_wrong = not answer and answer.live is not False  # What shows no life had no chance.
+            if answer:
+                forget(contents, trace)
+            for each in traces if guessed_wrong else ():
+                guessing.add_failure(contents, each, now)
+            event = Event(
+                kind=kind, person=person, match=bool(answer), live=answer.live, terminal=caller.terminal
+            )
+            EventLog(contents).append(event)
+            return TooManyAttemptsError(wait) if wait and guessed_wrong else answer, event
+
+        outcome, event = self.writes.run(step)
+        if event:
+            for listener in self.listeners:
+                listener(event)
+        if isinstance(outcome, TegataError):
+            raise outcome
+        return outcome

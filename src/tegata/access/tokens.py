@@ -7,11 +7,14 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias, cast, get_args
 
+from tegata._support.text import printable
 from tegata.errors import TegataError
-from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
+from tegata.gallery.traces import Trace, forget
 
 Role: TypeAlias = Literal["admin", "terminal"]
+
+MAX_LABEL_LENGTH = 100
 
 _NOTE = "tokens"
 _PREFIX = "tegata_"  # lets secret scanners recognise a token
@@ -31,6 +34,8 @@ def create(contents: Contents, role: str, label: str = "") -> tuple[Grant, str]:
     """Return a new grant and its token, which cannot be had again."""
     if role not in get_args(Role):
         raise TegataError(f"There is no role {role!r}. Choose {' or '.join(get_args(Role))}.")
+    if not (isinstance(label, str) and len(label) <= MAX_LABEL_LENGTH and printable(label) == label):
+        raise TegataError(f"The label cannot be used. Give one line of up to {MAX_LABEL_LENGTH} characters.")
     grant = Grant(secrets.token_hex(6), cast(Role, role), datetime.now(UTC).isoformat("T", "seconds"), label)
     token = _PREFIX + secrets.token_urlsafe(32)
     _save(contents, _load(contents) | {_digest(token): grant})
@@ -54,7 +59,7 @@ def revoke(contents: Contents, id: str) -> Grant:
         if grant.id == id:
             del granted[digest]
             _save(contents, granted)
-            attempts.clear(contents, attempts.Subject("token", id))
+            forget(contents, Trace("attempts", "token", id), Trace("attempts", "terminal", id))
             return grant
     raise TegataError("No token has this id. Look it up with tegata token list.")
 

@@ -14,7 +14,7 @@ import typer
 from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.cli import comparing, etc, folders, serving, tokens
-from tegata.cli.gallery import deciding, enrolling, upkeep
+from tegata.cli.gallery import deciding, enrolling, events, upkeep
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
 
@@ -26,7 +26,7 @@ for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluat
 for asking in (enrolling.enroll, deciding.verify, deciding.identify):
     app.command()(asking)
 app.command("list")(upkeep.list_people)
-for running in (upkeep.remove, upkeep.rekey, serving.serve):
+for running in (upkeep.remove, upkeep.rekey, events.events, serving.serve):
     app.command()(running)
 app.add_typer(tokens.app, name="token")
 app.add_typer(etc.app, name="etc")

@@ -37,6 +37,10 @@ Fmr = Annotated[
     float,
     Option("--fmr", metavar="F", help="Decide at this false match rate: the fraction of impostors let in."),
 ]
+Live = Annotated[
+    bool,
+    Option("--live", help="Take a video or a folder of frames for a photo, and match only if it shows life."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as one JSON document.")]
 
 Location = Annotated[

@@ -20,6 +20,9 @@ def serve(
         Path | None, Option(metavar="FILE", help="Serve HTTPS with this certificate.")
     ] = None,
     tls_key: Annotated[Path | None, Option(metavar="FILE", help="The certificate's private key.")] = None,
+    webhook: Annotated[
+        str | None, Option(metavar="URL", help="Send each event here, signed with $TEGATA_WEBHOOK_SECRET.")
+    ] = None,
     location: options.Location = None,
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
@@ -46,7 +49,7 @@ def serve(
         components=components,
         lighting=lighting,
     ) as gallery:
-        server.serve(gallery, server.Address(host, port, tls_cert, tls_key), fmr, _announce)
+        server.serve(gallery, server.Address(host, port, tls_cert, tls_key), fmr, _announce, webhook)
 
 
 def _announce(url: str, token: str | None) -> None:

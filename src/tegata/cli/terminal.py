@@ -1,5 +1,6 @@
 """Print results to stdout and all else to stderr. Users' text is never markup or a control code."""
 
+import io
 import json
 import logging
 import os
@@ -35,14 +36,16 @@ class NoteHandler(logging.Handler):
         note(record.getMessage())
 
 
-def say(line: str = "") -> None:
-    """Print one line of a result."""
-    _write(line, sys.stdout)
+def say(line: str = "", *, as_data: bool = False) -> None:
+    """Print one line of a result. Data that is escaped already goes out unchanged, in UTF-8."""
+    if as_data and isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        sys.stdout.reconfigure(encoding="utf-8")
+    _write(line if as_data else printable(line), sys.stdout)
 
 
 def note(line: str) -> None:
     """Print one line that is no part of the result."""
-    _write(line, sys.stderr)
+    _write(printable(line), sys.stderr)
 
 
 def note_failures(failed: Sequence["Failure"]) -> None:
@@ -66,11 +69,11 @@ def say_result(result: Any, line: str, as_json: bool) -> None:
         say(line)
 
 
-def say_table(rows: Sequence[Sequence[str]]) -> None:
-    """Print rows in columns, the first aligned left and the others right."""
-    first_width, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for first, *cells in rows:
-        say("   ".join([first.ljust(first_width), *map(str.rjust, cells, widths)]).rstrip())
+def say_table(rows: Sequence[Sequence[str]], left: int = 1) -> None:
+    """Print rows in columns, the first so many aligned left and the others right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("   ".join(f"{cell:{'<>'[at >= left]}{widths[at]}}" for at, cell in enumerate(row)).rstrip())
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -105,7 +108,7 @@ def progress_bars() -> Iterator[Progress]:
 def _write(line: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
     try:
-        stream.write(printable(line).encode(encoding, "backslashreplace").decode(encoding) + "\n")
+        stream.write(line.encode(encoding, "backslashreplace").decode(encoding) + "\n")
         stream.flush()
     except BrokenPipeError:  # The reader has left, as `head` does. Typer would exit with 1, "no match".
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

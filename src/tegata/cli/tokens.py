@@ -43,7 +43,7 @@ def list_tokens(
     if as_json:
         say_json(grants)
     elif grants:
-        say_table([("Id", "Role", "Created", "Label"), *map(astuple, grants)])
+        say_table([("Id", "Role", "Created", "Label"), *map(astuple, grants)], left=4)
     else:
         say("There is no token.")
 

@@ -1,23 +1,15 @@
 """Write every pair and its score as CSV, in the layout that `bob bio metrics` reads."""
 
-import re
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from tegata._support.files import PathLike
+from tegata._support.text import text_cell
 from tegata.evaluation.tiles import Pairing, TileScores
 
 _HEADER = b"bio_ref_subject_id,probe_subject_id,score,bio_ref_key,probe_key\n"
-
-# What would break a line or is not UTF-8, and the backslash that escapes them.
-_ESCAPED = re.compile("[\\\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-
-# What a spreadsheet would run, what pandas reads as a missing value, and the apostrophe that guards them.
-_GUARDED = re.compile(
-    r"[\s'=+\-@#\uff1d\uff0b\uff0d\uff20]|(n/?a|nan|null|none|<na>|1\.#(ind|qnan)|)\Z", re.IGNORECASE
-)
 
 
 class ScoreWriter:
@@ -41,13 +33,6 @@ class ScoreWriter:
                 )
             ]
             self._file.write("".join(lines).encode())
-
-
-def text_cell(text: str) -> str:
-    """Quote text so that no reader takes it for a formula or a gap. Different texts give different cells."""
-    escaped = _ESCAPED.sub(lambda found: ascii(found[0])[1:-1], text)
-    guard = "'" if _GUARDED.match(escaped) else ""
-    return '"' + guard + escaped.replace('"', '""') + '"'
 
 
 def _name(path: Path | None, folder: PathLike) -> str:

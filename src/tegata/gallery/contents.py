@@ -18,14 +18,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata.errors import GalleryError, PhotoError, TegataError, UnknownPersonError
+from tegata.errors import GalleryError, PhotoError, UndecidedError, UnknownPersonError
 from tegata.gallery.migration import shelved_as
 from tegata.gallery.records import NewSample, Record
 from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Transaction
-from tegata.pipeline import Pipeline, Probe
+from tegata.pipeline import Pipeline
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
@@ -111,7 +111,7 @@ class Contents:
             self._derive(samples).keys() if self.is_stale else set(samples).difference(self.samples_aside())
         )
         if not taken:
-            raise TegataError(
+            raise UndecidedError(
                 f"{self.transaction.name}: no sample of '{person}' suits this version of Tegata. "
                 "Enrol new photos under that name."
             )
@@ -125,14 +125,6 @@ class Contents:
         else:
             parts = list(self._rows.read([self._template_place(sample) for sample in samples]))
         return np.frombuffer(b"".join(parts), self.pipeline.matcher.template_type)
-
-    def template_of(self, probe: Probe) -> Any:
-        """Return a probe's template, if it can be compared with those of this gallery."""
-        if probe.pipeline != self.pipeline:
-            raise PhotoError(
-                "it was examined under other settings. Pass the photo itself.", probe.region.name
-            )
-        return probe.template
 
     def records(self, samples: Sequence[Entry]) -> Iterable[Record]:
         """Yield what is kept of each sample's photo."""

@@ -3,11 +3,13 @@
 import io
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self, Unpack
+from typing import Any, Self, TypeAlias, TypeVar, Unpack
 
 import numpy as np
 import platformdirs
@@ -16,17 +18,19 @@ from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
 from tegata._support.files import PathLike
 from tegata._support.parallel import Progress, map_on_cores, no_progress
 from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
-from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
+from tegata.gallery.events import Event, EventLog, parse_time
 from tegata.gallery.judging import SampleJudge
 from tegata.gallery.learning import ModelJudge
 from tegata.gallery.names import checked_name
 from tegata.gallery.records import NewSample
 from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
+from tegata.gallery.traces import Trace, forget
 from tegata.gallery.vault import Vault
 from tegata.images import Photo
 from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
+from tegata.liveness import Evidence, watch_frames
 from tegata.matching import MatcherOptions, check_option_names
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Decision, Identification, Pipeline, Probe
@@ -36,6 +40,10 @@ GALLERY_VARIABLE = "TEGATA_GALLERY"
 MAX_SAMPLES = 1000
 """For one person."""
 
+Shown: TypeAlias = Photo | Probe | Evidence
+"""What a decision is made on: a photo, or what was made of one or of a stream of frames."""
+
+Answer = TypeVar("Answer", Decision, Identification)
 Judge = SampleJudge | ModelJudge
 _SINGLE = str | bytes | bytearray | memoryview | io.IOBase | np.ndarray  # iterable, but not over photos
 
@@ -110,13 +118,21 @@ class Gallery:
         self.pipeline().warm()
         self._judge.prepare(fmr)
 
-    def enroll(self, person: str, photos: Photo | Iterable[Photo], *, force: bool = False) -> Enrolment:
+    def enroll(
+        self,
+        person: str,
+        photos: Photo | Iterable[Photo | Probe],
+        *,
+        force: bool = False,
+        terminal: str | None = None,
+    ) -> Enrolment:
         """Add photos to a person, new or known: all of them or none. One they have already adds nothing.
 
         Args:
             person: Any text. Names are compared in Unicode's NFC.
             photos: One photo or several, of either hand.
             force: Enrol even a photo that matches someone else, or whose quality is doubtful.
+            terminal: Who asks, for the event.
 
         Raises:
             PhotoError: One of the photos cannot be used, or is too poor to enrol.
@@ -126,8 +142,8 @@ class Gallery:
         listed: Any = photos if several else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         _check_count(person, len(listed))
-        pipeline = self._pipeline_for(listed)
-        return self._enroll(person, pipeline, self._make_samples(listed, pipeline, force), force)
+        pipeline = self._pipeline_for([each for each in listed if not isinstance(each, Probe)])
+        return self._enroll(person, pipeline, self._make_samples(listed, pipeline, force), force, terminal)
 
     def enroll_folder(
         self,
@@ -168,29 +184,70 @@ class Gallery:
                 self._judge.prepare(HIGHEST_FMR)
         return result
 
-    def examine(self, photo: Photo | Probe) -> Probe:
-        """Find a photo's region, or raise a `PhotoError` with advice."""
-        return photo if isinstance(photo, Probe) else self.pipeline().examine(photo)
+    def examine(self, photo: Shown | Iterable[Photo], *, live: bool = False) -> Probe | Evidence:
+        """Find a photo's region, or with `live` look for life in frames. A `PhotoError` gives advice."""
+        given: Any = photo
+        if not isinstance(given, Evidence if live else Probe | Evidence):
+            given = watch_frames(self.pipeline(), given) if live else self.pipeline().examine(given)
+        if isinstance(given, Evidence) and not given.probes:
+            raise PhotoError(given.advice, os.fspath(photo) if isinstance(photo, str | os.PathLike) else None)
+        return given
 
-    def verify(self, person: str, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Decision:
+    def verify(
+        self, person: str, photo: Shown | Iterable[Photo], *, fmr: float = DEFAULT_FMR, live: bool = False
+    ) -> Decision:
         """Decide whether a photo shows this person.
 
         Args:
             fmr: The chance that one attempt by a stranger succeeds, however many samples the person has.
+            live: Take frames in place of the photo: a video file, a folder, or a sequence of photos. They
+                match only if they show life too, and share the FMR.
 
         Raises:
-            PhotoError: The photo cannot be used.
+            PhotoError: The photo cannot be used, or none of the frames.
             UnknownPersonError: Nobody has this name.
         """
-        return self._judge.verify(checked_name(person), self.examine(photo), fmr)
+        return self.weigh_claim(person, self.examine(photo, live=live), fmr)(fmr)
 
-    def identify(self, photo: Photo | Probe, *, fmr: float = DEFAULT_FMR) -> Identification:
+    def identify(
+        self, photo: Shown | Iterable[Photo], *, fmr: float = DEFAULT_FMR, live: bool = False
+    ) -> Identification:
         """Tell whom a photo shows, if anybody.
 
         Args:
             fmr: The chance that a stranger is taken for anyone, however large the gallery is.
+            live: As in `verify`.
         """
-        return self._judge.identify(self.examine(photo), fmr)
+        return self.weigh_search(self.examine(photo, live=live), fmr)(fmr)
+
+    def weigh_claim(self, person: str, shown: Probe | Evidence, fmr: float) -> Callable[[float], Decision]:
+        """Do the work of `verify`, and return what then decides, at this FMR or a lower one."""
+        return _heeding(shown, self._judge.weigh_claim(checked_name(person), _probes(shown), fmr), fmr)
+
+    def weigh_search(self, shown: Probe | Evidence, fmr: float) -> Callable[[float], Identification]:
+        """The same for `identify`."""
+        return _heeding(shown, self._judge.weigh_search(_probes(shown), fmr), fmr)
+
+    def events(
+        self, *, since: datetime | str | None = None, person: str | None = None, limit: int | None = None
+    ) -> list[Event]:
+        """Return the server's decisions, and all enrolments and removals, oldest first.
+
+        Args:
+            since: The earliest time. Text is in ISO 8601, and a time without an offset is local.
+            person: Only this person's.
+            limit: Only the newest so many.
+        """
+        if limit is not None and limit < 1:
+            raise TegataError(f"A limit of {limit} shows nothing. Give 1 or more.")
+        earliest = None if since is None else parse_time(str(since))
+        with self.vault.reading() as contents:
+            return EventLog(contents).read(earliest, None if person is None else checked_name(person), limit)
+
+    def keep_events(self, days: int) -> None:
+        """Set how long events are kept, and delete those that are older."""
+        with self.vault.writing() as contents:
+            EventLog(contents).keep_for(days)
 
     def people(self) -> list[Member]:
         """Return who is enrolled, sorted by name."""
@@ -198,12 +255,15 @@ class Gallery:
             counts = Counter(sample.person for sample in contents.all_samples() + contents.samples_aside())
         return [Member(*each) for each in sorted(counts.items())]
 
-    def remove(self, person: str) -> Member:
-        """Erase a person's samples and their part in any model, or raise `UnknownPersonError`."""
+    def remove(self, person: str, *, terminal: str | None = None) -> Member:
+        """Erase a person's samples, events and part in any model, or raise `UnknownPersonError`."""
         person = checked_name(person)
         with self.vault.writing() as contents:
-            attempts.clear(contents, attempts.Subject("person", person))
-            return Member(person, contents.remove(person))
+            removed, log = Member(person, contents.remove(person)), EventLog(contents)
+            forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
+            log.erase(person)
+            log.append(Event(kind="remove", terminal=terminal))
+            return removed
 
     def rekey(self, new_key_file: PathLike) -> None:
         """Make a new key in a file that does not exist yet, and seal everything under it in one step."""
@@ -214,11 +274,11 @@ class Gallery:
         return (ModelJudge if isinstance(self.pipeline().matcher, Learns) else SampleJudge)(self.vault)
 
     def _make_samples(
-        self, photos: Iterable[Photo], pipeline: Pipeline, force: bool
+        self, photos: Iterable[Photo | Probe], pipeline: Pipeline, force: bool
     ) -> Iterator[NewSample | TegataError]:
         """Yield each photo's sample, or the reason why it has none, in order and on all cores."""
 
-        def attempt(photo: Photo) -> NewSample | TegataError:
+        def attempt(photo: Photo | Probe) -> NewSample | TegataError:
             try:
                 if (probe := pipeline.examine(photo)).advice and not force:
                     raise PhotoError(probe.advice, probe.region.name)
@@ -229,7 +289,12 @@ class Gallery:
         return map_on_cores(attempt, photos)
 
     def _enroll(
-        self, person: str, pipeline: Pipeline, outcomes: Iterable[NewSample | TegataError], force: bool
+        self,
+        person: str,
+        pipeline: Pipeline,
+        outcomes: Iterable[NewSample | TegataError],
+        force: bool,
+        terminal: str | None = None,
     ) -> Enrolment:
         samples = []
         for outcome in outcomes:
@@ -241,7 +306,12 @@ class Gallery:
         judge = self._judge
         with self.vault.writing(current=True) as contents:
             contents.adopt(pipeline)
-            return _admit(contents, person, samples, None if force else judge)
+            enrolment = _admit(contents, person, samples, None if force else judge)
+            if enrolment.added == enrolment.samples:  # Failures under the name are not the newcomer's.
+                forget(contents, Trace("attempts", "person", person))
+            if enrolment.added:
+                EventLog(contents).append(Event(kind="enroll", person=person, terminal=terminal))
+            return enrolment
 
     def _pipeline_for(self, photos: Sequence[Photo]) -> Pipeline:
         if not self.vault.exists():
@@ -255,6 +325,22 @@ class Gallery:
         pipeline = contents.pipeline.like(*first_scrambling(photos))
         self.vault.check_choices(pipeline.settings)
         return pipeline
+
+
+def _probes(shown: Probe | Evidence) -> Sequence[Probe]:
+    return shown.probes if isinstance(shown, Evidence) else [shown]
+
+
+def _heeding(
+    shown: Probe | Evidence, decide: Callable[[float], Answer], fmr: float
+) -> Callable[[float], Answer]:
+    """Make decisions say whether life was shown, and accept nobody where it was not."""
+    decide(fmr)  # It raises now if it cannot.
+    if not isinstance(shown, Evidence):
+        return decide
+    if shown.live:
+        return lambda fmr: replace(decide(fmr), live=True)
+    return lambda fmr: decide(fmr).refused(live=False, advice=shown.advice)
 
 
 def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge: Judge | None) -> Enrolment:

@@ -1,10 +1,10 @@
 """How a gallery gets the scores that its `Decider` needs, where they come from its samples one by one."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
-from tegata.errors import UndecidedError
+import numpy as np
+
 from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
 from tegata.gallery.search import Index, score_samples
@@ -12,7 +12,7 @@ from tegata.gallery.vault import Vault
 from tegata.pipeline import Decider, Decision, Identification, Probe
 
 DUPLICATE_FMR = 1e-5
-"""How often an honest enrolment may be refused as someone else's, as far as the calibration reaches."""
+"""How often an honest enrolment may be refused as someone else's."""
 
 Duplicate: TypeAlias = tuple[NewSample, str]  # and whom it matches
 
@@ -24,24 +24,27 @@ class SampleJudge:
         self._vault = vault
         self._index = Index()
 
-    def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
+    def weigh_claim(self, person: str, probes: Sequence[Probe], fmr: float) -> Callable[[float], Decision]:
+        """Score some views of one palm or face, which share the FMR. Return what decides at any FMR."""
         with self._vault.reading() as contents:
-            template, samples = contents.template_of(probe), contents.require_usable(person)
-            return contents.pipeline.decider(fmr).verify(
-                score_samples(contents, template, samples), probe.advice
-            )
+            templates, samples = _templates(contents, probes), contents.require_usable(person)
+            scores = np.concatenate([score_samples(contents, each, samples) for each in templates])
+        thresholds = contents.pipeline.decider(fmr).thresholds
+        return lambda fmr: Decider(thresholds, fmr).verify(scores, probes[0].advice)
 
-    def identify(self, probe: Probe, fmr: float) -> Identification:
+    def weigh_search(self, probes: Sequence[Probe], fmr: float) -> Callable[[float], Identification]:
+        """Like `weigh_claim`, for this FMR and lower ones."""
         with self._vault.reading(current=True) as contents:
-            decider, among = contents.pipeline.decider(fmr), contents.state.samples
-            found, scores = self._index.search(
-                contents, contents.template_of(probe), decider.threshold(among)
-            )
-        return decider.identify([sample.person for sample in found], scores, among, probe.advice)
+            decider, among = contents.pipeline.decider(fmr), contents.state.samples * len(probes)
+            templates, threshold = _templates(contents, probes), decider.threshold(among)
+            searches = [self._index.search(contents, template, threshold) for template in templates]
+        people = [sample.person for found, _ in searches for sample in found]
+        scores = np.concatenate([scores for _, scores in searches])
+        return lambda fmr: Decider(decider.thresholds, fmr).identify(people, scores, among, probes[0].advice)
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Look for someone else whom a new sample matches. The caller holds the write lock."""
-        threshold = _strictest(contents.pipeline.decider(DUPLICATE_FMR), len(new) * contents.state.samples)
+        threshold = contents.pipeline.decider(DUPLICATE_FMR).threshold(len(new) * contents.state.samples)
         for sample in new:
             samples, scores = self._index.search(contents, sample.template, threshold, without=person)
             if (scores >= threshold).any():
@@ -55,9 +58,5 @@ class SampleJudge:
             contents.pipeline.decider(fmr).threshold(contents.state.samples)
 
 
-def _strictest(decider: Decider, samples: int) -> float:
-    while samples > 1:
-        with suppress(UndecidedError):
-            return decider.threshold(samples)
-        samples //= 2
-    return decider.threshold()
+def _templates(contents: Contents, probes: Sequence[Probe]) -> list[Any]:
+    return [contents.pipeline.examine(probe).template for probe in probes]

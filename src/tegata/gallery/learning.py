@@ -1,7 +1,7 @@
 """The judge for a matcher that `Learns` its model and its thresholds from the enrolled people."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -29,15 +29,18 @@ class ModelJudge:
         self._learnt: dict[str, tuple[References, Thresholds]] = {}  # One at most, by the stamp of its state.
         self._index = Index()
 
-    def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
-        model, thresholds = self._learn(fmr, probe, person)
+    def weigh_claim(self, person: str, probes: Sequence[Probe], fmr: float) -> Callable[[float], Decision]:
+        """Only the first probe is scored, since learnt thresholds seldom reach a share of the FMR."""
+        model, thresholds = self._learn(fmr, probes[0], person)
         column = model.labels.index(person)
-        return Decider(thresholds, fmr).verify(_score(probe, model[column : column + 1]), probe.advice)
+        scores = _score(probes[0], model[column : column + 1])
+        return lambda fmr: Decider(thresholds, fmr).verify(scores, probes[0].advice)
 
-    def identify(self, probe: Probe, fmr: float) -> Identification:
-        model, thresholds = self._learn(fmr, probe)
-        return Decider(thresholds, fmr).identify(
-            model.labels, _score(probe, model), len(model.labels), probe.advice
+    def weigh_search(self, probes: Sequence[Probe], fmr: float) -> Callable[[float], Identification]:
+        model, thresholds = self._learn(fmr, probes[0])
+        scores = _score(probes[0], model)
+        return lambda fmr: Decider(thresholds, fmr).identify(
+            model.labels, scores, len(scores), probes[0].advice
         )
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
@@ -63,7 +66,7 @@ class ModelJudge:
                 stamp, matcher = contents.state.stamp, contents.pipeline.matcher
                 learner = cast(Learns, matcher)
                 if probe:
-                    contents.template_of(probe)
+                    contents.pipeline.examine(probe)
                 if stamp not in self._learnt:
                     saved = None if contents.is_stale else contents.note(MODEL)
                     self._learnt = {stamp: learner.load_model(saved)} if saved else {}

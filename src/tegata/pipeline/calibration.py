@@ -30,12 +30,16 @@ class Calibration:
                 f"{self.subject} has no calibration, so it cannot decide. Use the default matcher and score."
             )
         exponents, thresholds = zip(*sorted(self.curve.items()), strict=True)
-        if (exponent := math.log10(fmr) - math.log10(attempts)) < exponents[0] - 1e-9:
-            lowest = 10 ** exponents[0] * attempts
+        if math.log10(fmr) < exponents[0] - 1e-9:
             raise UndecidedError(
-                f"{self.subject} is calibrated down to an FMR of {lowest:g} here. Ask for that or more."
+                f"{self.subject} is calibrated down to an FMR of {10 ** exponents[0]:g}. Ask for more."
             )
-        return float(np.float32(np.interp(exponent, exponents, thresholds)))
+        exponent = math.log10(fmr) - math.log10(attempts)
+        slope = (thresholds[0] - thresholds[1]) / (
+            exponents[1] - exponents[0]
+        )  # The tail goes on as it ends.
+        beyond = slope * max(exponents[0] - exponent, 0)
+        return float(np.float32(np.interp(exponent, exponents, thresholds) + beyond))
 
 
 @cache

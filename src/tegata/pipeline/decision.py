@@ -1,7 +1,7 @@
 """The answers to "is this the same person?" and "who is this?"."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -10,8 +10,10 @@ class _Answer:
 
     Attributes:
         advice: How to take a better photo, if this one failed and its quality may be the cause.
+        live: Whether life was shown, or None if that was not checked. Without it nobody is accepted.
     """
 
+    live: bool | None = field(default=None, repr=False)
     advice: str = field(default="", repr=False)
 
     def summary(self) -> dict[str, Any]:
@@ -40,11 +42,19 @@ class Decision(_Answer):
     threshold: float
     fmr: float
 
+    def refused(self, **remarks: Any) -> Self:
+        """Return the answer with nobody accepted, whatever the score."""
+        return replace(self, match=False, **remarks)
+
     def __bool__(self) -> bool:
         return self.match
 
     def __str__(self) -> str:
-        verdict, relation = ("Match", "reaches") if self.match else ("No match", "is below")
+        if self.live is False:
+            return f"No match: no life was shown{self.remark()}"
+        verdict, relation = (
+            ("Live match" if self.live else "Match", "reaches") if self.match else ("No match", "is below")
+        )
         return (
             f"{verdict}: score {self.score:.4g} {relation} the threshold of {self.threshold:.4g} "
             f"for an FMR of {100 * self.fmr:g}%{self.remark()}"
@@ -66,6 +76,10 @@ class Identification(_Answer):
     score: float | None
     threshold: float
     others: tuple[str, ...] = ()
+
+    def refused(self, **remarks: Any) -> Self:
+        """Return the answer with nobody accepted, whatever the score."""
+        return replace(self, person=None, others=(), **remarks)
 
     def __bool__(self) -> bool:
         return self.person is not None

@@ -127,8 +127,14 @@ class Pipeline:
             self.matcher.deciding_score if isinstance(self.matcher, Learns) else self.matcher.score_names[0]
         )
 
-    def examine(self, photo: Photo, name: str | None = None) -> Probe:
+    def examine(self, photo: Photo | Probe, name: str | None = None) -> Probe:
         """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
+        if isinstance(photo, Probe):
+            if photo.pipeline != self:
+                raise PhotoError(
+                    "it was examined under other settings. Pass the photo itself.", photo.region.name
+                )
+            return photo
         picture = read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
         scrambled = scrambled_face(picture)
         # First, lest a plain face among EtC ones pass for a failed palm.

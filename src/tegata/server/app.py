@@ -1,5 +1,6 @@
 """The application: the routes, the page, and what every answer has in common."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ from tegata import __version__
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.gallery import Gallery
 from tegata.server import routes
+from tegata.server.courier import Receiver
 from tegata.server.desk import Desk
 from tegata.server.limits import LIMITS, Limits
 from tegata.server.problems import explain
@@ -32,12 +34,15 @@ _HEADERS = [
 ]
 
 
-def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = LIMITS) -> FastAPI:
+def create_app(
+    gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = LIMITS, webhook: Receiver | None = None
+) -> FastAPI:
     """Return the ASGI application for a gallery that exists. Closing the gallery is left to the caller."""
-    desk = Desk(gallery, fmr, limits)
+    desk = Desk(gallery, fmr, limits, webhook)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        desk.courier.start()
         yield
         desk.close()
 
@@ -70,31 +75,33 @@ def create_app(gallery: Gallery, *, fmr: float = DEFAULT_FMR, limits: Limits = L
     app.include_router(routes.health)
     app.add_route("/", page, include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
-    app.add_middleware(_Envelope, gallery_name=gallery.name)
+    app.add_middleware(_Envelope, desk=desk)
     return app
 
 
 class _Envelope:
     """Adds the headers, and answers any error itself, so that none reaches a logger that would quote it."""
 
-    def __init__(self, app: ASGIApp, gallery_name: str) -> None:
+    def __init__(self, app: ASGIApp, desk: Desk) -> None:
         self._app = app
-        self._gallery_name = gallery_name
+        self._desk = desk
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started = False
+        started, begun = False, time.perf_counter()
 
         async def send_with_headers(message: Message) -> None:
             nonlocal started
             if message["type"] == "http.response.start":
                 started, message["headers"] = True, [*message["headers"], *_HEADERS]
+                route = getattr(scope.get("route"), "name", "other")  # The path may hold a name.
+                self._desk.metrics.time(route, message["status"], time.perf_counter() - begun)
             await send(message)
 
         try:
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
-            problem = explain(error, self._gallery_name)
+            problem = explain(error, self._desk.gallery.name)
             if not started:
                 await problem.response()(scope, receive, send_with_headers)

@@ -8,7 +8,9 @@ from typing import TypeVar
 from tegata._support.parallel import usable_cores
 from tegata.access import Access
 from tegata.gallery import Gallery
+from tegata.server.courier import Courier, Receiver
 from tegata.server.limits import Limits
+from tegata.server.metrics import Metrics
 from tegata.server.problems import busy
 from tegata.server.uploads import Reception
 
@@ -18,9 +20,13 @@ Result = TypeVar("Result")
 class Desk:
     """What the routes share. `fmr` is for terminals, and for admins who name none."""
 
-    def __init__(self, gallery: Gallery, fmr: float, limits: Limits) -> None:
+    def __init__(
+        self, gallery: Gallery, fmr: float, limits: Limits, receiver: Receiver | None = None
+    ) -> None:
         self.gallery = gallery
         self.access = Access(gallery)
+        self.courier = Courier(self.access, receiver)
+        self.metrics = Metrics(self.access, with_webhook=receiver is not None)
         self.fmr = fmr
         self.reception = Reception(limits)
         self._room = asyncio.Semaphore(limits.questions)
@@ -30,6 +36,7 @@ class Desk:
         self._askers = ThreadPoolExecutor(2 * limits.queue, "tegata-asker")
 
     def close(self) -> None:
+        self.courier.stop()
         self._askers.shutdown()
         self._workers.shutdown()
 

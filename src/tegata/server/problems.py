@@ -13,6 +13,7 @@ from tegata.errors import (
     DuplicateError,
     GalleryError,
     PhotoError,
+    RevokedError,
     StoreError,
     TegataError,
     TooManyAttemptsError,
@@ -88,13 +89,15 @@ def explain(error: Exception, gallery_name: str) -> Problem:
         case HTTPException():
             return Problem("not_found", "There is nothing at this address. See /openapi.json.")
         case RequestValidationError():
-            return Problem("invalid_request", "A parameter is missing. See /openapi.json.")
+            return Problem("invalid_request", "A parameter is missing or out of range. See /openapi.json.")
         case StoreError():
             _log.error("%s", error)
             return Problem("store_unavailable", "The database cannot be used just now. Try again later.")
         case GalleryError():
             _log.error("%s", error)
             return Problem("gallery_unusable", "The gallery cannot be used. The server's log says why.")
+        case RevokedError():
+            return Problem("unauthorized", str(error), {"WWW-Authenticate": "Bearer"})
         case TooManyAttemptsError():
             return Problem("too_many_attempts", str(error), {"Retry-After": str(error.seconds)})
         case UnknownPersonError():

@@ -1,14 +1,17 @@
 """The routes of the API, and who may call them."""
 
+import json
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from tegata.access import Caller
-from tegata.gallery import Member, Probe
+from tegata.gallery import Event, Member, Probe
+from tegata.gallery.events import csv_lines
 from tegata.server import shapes
 from tegata.server.desk import Desk
 from tegata.server.problems import STATUSES, Problem
@@ -82,6 +85,12 @@ async def healthz(desk: AtDesk) -> shapes.Health:
     return shapes.Health(status="ok")
 
 
+@health.get("/metrics", response_class=Response)
+async def metrics(desk: AtDesk) -> Response:
+    """Give this replica's counts to Prometheus."""
+    return Response(await desk.ask(desk.metrics.render), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
 @v1.post("/verify", **_posting(shapes.VerifyForm, "unknown_person", "cannot_decide", "too_many_attempts"))
 async def verify(request: Request, desk: AtDesk, caller: Known) -> shapes.Verified:
     """Tell whether a photo shows a person. To a terminal, an unknown person is no match."""
@@ -105,15 +114,15 @@ async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes
 
 
 @v1.post("/enroll", dependencies=_ADMIN, **_posting(shapes.EnrolForm, "duplicate"))
-async def enroll(request: Request, desk: AtDesk) -> shapes.Enrolled:
+async def enroll(request: Request, desk: AtDesk, caller: Known) -> shapes.Enrolled:
     """Add photos to a person, new or known: all of them or none."""
 
     def job(form: shapes.EnrolForm) -> shapes.Enrolled:
         names = [f"photo {n + 1}" for n in range(len(form.photo))] if len(form.photo) > 1 else ["photo"]
         photos = list(map(desk.reception.decode, form.photo, names))
-        answer = shapes.Enrolled(**asdict(desk.gallery.enroll(form.person, photos, force=form.force)))
+        answer = shapes.Enrolled(**asdict(desk.access.enroll(caller, form.person, photos, force=form.force)))
         if form.region:
-            answer.regions = [data_url(desk.gallery.examine(photo).region) for photo in photos]
+            answer.regions = [data_url(desk.gallery.pipeline().examine(photo).region) for photo in photos]
         return answer
 
     async with desk.reception.form(request, shapes.EnrolForm) as form:
@@ -123,7 +132,34 @@ async def enroll(request: Request, desk: AtDesk) -> shapes.Enrolled:
 @v1.get("/session")
 async def session(caller: Known) -> shapes.Session:
     """Tell what the token may do, and what the photos must show."""
-    return shapes.Session(role=caller.grant.role, modality=caller.pipeline.modality)
+    grant, pipeline = caller.grant, caller.pipeline
+    live = not (pipeline.cropped or pipeline.scrambling)
+    return shapes.Session(role=grant.role, modality=pipeline.modality, label=grant.label, live=live)
+
+
+@v1.get(
+    "/events",
+    dependencies=_ADMIN,
+    responses=_failures("forbidden", "invalid_request"),
+    response_model=list[Event],
+)
+async def events(
+    desk: AtDesk,
+    since: Annotated[str | None, Query(description="In ISO 8601.")] = None,
+    person: shapes.Name | None = None,
+    limit: Annotated[int | None, Query(ge=1, description="Only the newest so many.")] = None,
+    csv: bool = False,
+) -> Response:
+    """List the decisions, enrolments and removals, oldest first."""
+
+    def job() -> Response:
+        found = desk.gallery.events(since=since, person=person, limit=limit)
+        if not csv:
+            return Response(json.dumps(found, default=vars), media_type="application/json")
+        return Response("".join(f"{line}\n" for line in csv_lines(found)), media_type="text/csv")
+
+    with desk.reception.place():
+        return await desk.work(job)
 
 
 @v1.get("/people", dependencies=_ADMIN, responses=_failures("forbidden"))
@@ -135,12 +171,12 @@ async def people(desk: AtDesk) -> list[Member]:
 
 @v1.delete("/people", dependencies=_ADMIN, responses=_REMOVING, name="remove_by_query")
 @v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_REMOVING)
-async def remove(request: Request, desk: AtDesk, person: shapes.Name) -> Member:
+async def remove(request: Request, desk: AtDesk, caller: Known, person: shapes.Name) -> Member:
     """Erase a person. The query is for the names "." and "..", which clients drop from a path."""
     if len(request.query_params.getlist("person")) > 1:
         raise Problem("invalid_request", "The parameter 'person' is repeated. Remove one person at a time.")
     with desk.reception.place():
-        return await desk.work(lambda: desk.gallery.remove(person))
+        return await desk.work(lambda: desk.access.remove(caller, person))
 
 
 def _choose_fmr(desk: Desk, caller: Caller, form: shapes.IdentifyForm) -> float:

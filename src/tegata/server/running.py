@@ -1,6 +1,7 @@
 """Start the server: claim the port, get ready, and only then let clients in."""
 
 import logging
+import os
 import socket
 import ssl
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from tegata.errors import TegataError, UndecidedError
 from tegata.gallery import Gallery
 from tegata.pipeline.decider import check_fmr
 from tegata.server.app import create_app
+from tegata.server.courier import SECRET_VARIABLE, Receiver
 
 _GRACE = 10  # seconds for open requests to end, once the server is told to stop
 
@@ -32,14 +34,20 @@ class Address:
 
 
 def serve(
-    gallery: Gallery, address: Address, fmr: float, announce: Callable[[str, str | None], None]
+    gallery: Gallery,
+    address: Address,
+    fmr: float,
+    announce: Callable[[str, str | None], None],
+    webhook: str | None = None,
 ) -> None:
     """Make the gallery unless it exists, and answer requests until a signal ends the process.
 
     Args:
         announce: Is told the server's URL and, if the gallery had no token, a new admin's.
+        webhook: Where to send each event, signed with $TEGATA_WEBHOOK_SECRET.
     """
     check_fmr(fmr)
+    receiver = None if webhook is None else Receiver(webhook, os.environ.get(SECRET_VARIABLE, ""))
     tls = _load_certificate(address)
     with _bind(address) as listener, _nameless_log():
         gallery.create()
@@ -48,7 +56,7 @@ def serve(
         except UndecidedError as error:  # More people may be all that it needs.
             logging.getLogger(__name__).warning("%s", error)
         config = uvicorn.Config(
-            create_app(gallery, fmr=fmr),
+            create_app(gallery, fmr=fmr, webhook=receiver),
             ws="none",
             log_config=None,
             access_log=False,

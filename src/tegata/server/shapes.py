@@ -55,6 +55,8 @@ class VerifyForm(IdentifyForm):
 class Session(BaseModel):
     role: Role
     modality: str
+    label: str
+    live: bool = Field(description="Whether the gallery can check for life.")
 
 
 class Health(BaseModel):

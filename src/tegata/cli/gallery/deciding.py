@@ -15,12 +15,14 @@ from tegata.errors import GalleryError, PhotoError, TegataError
 
 if TYPE_CHECKING:
     from tegata.gallery import Identification, Probe
+    from tegata.liveness import Evidence
 
 
 def verify(
     person: Person,
     photo: Annotated[Path, Argument(metavar="PHOTO", help="The photo to check.")],
     fmr: options.Fmr = DEFAULT_FMR,
+    live: options.Live = False,
     location: options.Location = None,
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
@@ -32,7 +34,7 @@ def verify(
     Exit status: 0 match, 1 no match, 2 error.
     """
     with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
-        decision = gallery.verify(person, photo, fmr=fmr)
+        decision = gallery.verify(person, photo, fmr=fmr, live=live)
     say_result(decision.summary(), str(decision), as_json)
     raise Exit(Status.DONE if decision else Status.NO_MATCH)
 
@@ -40,6 +42,7 @@ def verify(
 def identify(
     photos: Annotated[list[str], Argument(metavar="PHOTO...", help="Each gets an answer.")],
     fmr: options.Fmr = DEFAULT_FMR,
+    live: options.Live = False,
     location: options.Location = None,
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
@@ -53,7 +56,7 @@ def identify(
     answers: list[dict[str, Any]] = []
     photos = without_strays(photos)
     with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
-        probes = map_on_cores(lambda photo: _examine(gallery, photo), photos)
+        probes = map_on_cores(lambda photo: _examine(gallery, photo, live), photos)
         for photo, probe in zip(photos, probes, strict=True):
             if isinstance(probe, str):
                 note(f"Failed: {photo}: {probe}")
@@ -70,10 +73,10 @@ def identify(
     raise Exit(max(map(_status_of, answers)))
 
 
-def _examine(gallery: "tegata.Gallery", photo: str) -> "Probe | str":
+def _examine(gallery: "tegata.Gallery", photo: str, live: bool) -> "Probe | Evidence | str":
     """Return the probe, or why this photo is of no use."""
     try:
-        return gallery.examine(photo)
+        return gallery.examine(photo, live=live)
     except GalleryError:
         raise
     except TegataError as error:
@@ -87,6 +90,8 @@ def _status_of(answer: dict[str, Any]) -> Status:
 
 
 def _describe_identification(found: "Identification") -> str:
+    if found.live is False:
+        return f"nobody, as no life was shown{found.remark()}"
     if found.score is None:
         return "nobody, as the gallery is empty"
     line = f"{found.person or 'nobody'} (score {found.score:.4g}, threshold {found.threshold:.4g})"

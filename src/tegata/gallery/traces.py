@@ -1,0 +1,42 @@
+"""What a gallery remembers of attempts, beside their events. It goes when its person or token does."""
+
+import hashlib
+import json
+from typing import Any, Literal, NamedTuple
+
+from tegata.gallery.contents import Contents
+
+PAGES = 64
+"""Part of the format. Each takes some 50 bytes in the head."""
+
+
+class Trace(NamedTuple):
+    """The address of one value.
+
+    Attributes:
+        book: "attempts" holds counts of failures, and "streams" the marks of the streams that were accepted.
+        kind: What `name` is: a name in NFC, or the id of a token for its searches or for all its attempts.
+    """
+
+    book: Literal["attempts", "streams"]
+    kind: Literal["person", "token", "terminal"]
+    name: str
+
+
+class Page(dict[str, Any]):
+    """The values on the page of a trace, whose own is at `key`. Callers cannot aim at a page."""
+
+    def __init__(self, contents: Contents, trace: Trace) -> None:
+        digest = hashlib.sha256("/".join([contents.sealer.gallery_id, *trace[1:]]).encode()).digest()
+        self._contents, self._note = contents, f"{trace.book}/{digest[0] % PAGES}"
+        self.key = digest[1:9].hex()
+        super().__init__(json.loads(contents.note(self._note) or b"{}"))
+
+    def save(self) -> None:
+        self._contents.set_note(self._note, json.dumps(self).encode() if self else None)
+
+
+def forget(contents: Contents, *traces: Trace) -> None:
+    for trace in traces:
+        if (page := Page(contents, trace)).pop(page.key, None):
+            page.save()
