@@ -15,6 +15,7 @@ JOINTS = (0.05, 0.38, 0.68)
 """Where a finger folds, as fractions of its length."""
 
 _CLOSING = -0.3  # radians per palm width from the middle finger: fingers that touch lean towards it
+_CURLING = (0.3, 0.5, 0.45, 0.2, 0.1)  # what a curl hides of each digit, from the little finger on
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,16 @@ class Anatomy:
             fingers.append(replace(finger, angle=closed + opening))
         thumb = replace(self.thumb, angle=self.thumb.angle * rng.uniform(0.9, 1.1))
         return replace(self, fingers=tuple(fingers), thumb=thumb)
+
+    def curled(self, curl: float) -> Self:
+        """Return the hand with its digits bent towards the camera, each by its own share of `curl`."""
+        *fingers, thumb = (
+            replace(digit, length=digit.length * (1 - share * curl))
+            for digit, share in zip((*self.fingers, self.thumb), _CURLING, strict=True)
+        )
+        return replace(
+            self, fingers=tuple(fingers), thumb=replace(thumb, angle=thumb.angle * (1 - 0.7 * curl))
+        )
 
     def outlines(self) -> list[Floats]:
         """Return polygons whose union is the hand."""

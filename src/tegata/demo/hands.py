@@ -27,6 +27,7 @@ def draw_hand(
     angle: float = 0,
     scale: float = 1,
     spread: float = 1,
+    curl: float = 0,
     left: bool = False,
     background: tuple[int, int, int] | Pixels = (34, 40, 50),
     size: tuple[int, int] = (640, 480),
@@ -39,13 +40,14 @@ def draw_hand(
         angle: Degrees anticlockwise. At 0 the fingers point up.
         scale: The hand's size. Above 1, the frame may cut off fingers.
         spread: How far apart the fingers are. At 0 they are closed.
+        curl: How far the fingers and the thumb are curled. At 1 the hand is half closed.
         left: Draw the mirror image of the person's right hand.
         background: An RGB colour, or an RGB image of the photo's size.
         size: The photo's width and height in pixels.
     """
     anatomy, skin = _person(person)
     rng = np.random.default_rng([person, shot, 1])
-    anatomy = anatomy.posed(spread, rng)
+    anatomy = anatomy.posed(spread * (1 - 0.8 * curl), rng).curled(curl)
     view = _View(
         shape=size[::-1],
         centre=_HAND_CENTRE + rng.uniform(-0.03, 0.03, 2),

@@ -1,0 +1,113 @@
+"""Turn a video file, a folder or any photos into upright frames, one at a time and only so many."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count, islice
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from tegata._support.files import PathLike
+from tegata.errors import PhotoError, TegataError
+from tegata.images.decoders import check_size
+from tegata.images.folders import find_photos
+from tegata.images.reading import Photo, Picture, read_photo
+
+MAX_FRAMES = 1800
+"""No more are read from one source. Of a video that is a minute or more."""
+
+_RATE = 30  # Frames a second that a faster video is thinned to.
+_MOST_THINNING = 8  # A file that claims a still higher rate is stating its clock.
+
+# MP4 and MOV but not HEIC or AVIF, WebM and MKV, AVI, Ogg, FLV, WMV, MPEG, Y4M and GIF. FFmpeg sees nothing
+# else, since it would also follow a playlist to other files and addresses.
+_VIDEO = re.compile(
+    rb"....(ftyp(?!hei[cx]|mif1|avif)|moov|mdat|wide|free)|\x1aE\xdf\xa3|RIFF....AVI |OggS|FLV\x01"
+    rb"|0&\xb2u|\0\0\x01\xba|(G.{187}){3}|YUV4MPEG2|GIF8",
+    re.DOTALL,
+)
+
+
+def read_frames(source: Photo | Iterable[Photo], *, max_side: int | None = None) -> Iterator[Picture]:
+    """Yield the first `MAX_FRAMES` frames, each only when it is asked for.
+
+    Args:
+        source: A video file; a folder of photos, in which 2.jpg comes before 10.jpg; photos; or an array
+            of them. One photo is a source of one frame.
+        max_side: As for `read_photo`.
+
+    Raises:
+        TegataError: The source is missing or is no video, or a frame cannot be read.
+    """
+    if isinstance(source, str | os.PathLike):
+        frames = _from_path(source, max_side)
+    else:
+        photos = source if isinstance(source, Iterable) and not _is_one_photo(source) else [source]
+        frames = (
+            read_photo(
+                photo, max_side=max_side, name=None if isinstance(photo, str | Path) else f"frame {at}"
+            )
+            for at, photo in enumerate(photos, start=1)
+        )
+    return islice(frames, MAX_FRAMES)
+
+
+def _is_one_photo(source: object) -> bool:
+    if isinstance(source, np.ndarray):
+        return source.ndim < 3 or (source.ndim == 3 and source.shape[2] <= 4)
+    return isinstance(source, bytes | bytearray | memoryview | Image.Image | Picture)
+
+
+def _from_path(source: PathLike, max_side: int | None) -> Iterator[Picture]:
+    path, remedy = Path(source), "Name a video, such as an MP4 or WebM file, or a folder of frames."
+    if path.is_dir():
+        yield from (read_photo(photo, max_side=max_side) for photo in sorted(find_photos(path), key=_natural))
+        return
+    if not path.is_file():
+        raise TegataError(f"{source}: {'not a regular file' if path.exists() else 'no such file'}. {remedy}")
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise TegataError(f"{source}: cannot be opened ({error.strerror}). Check its permissions.") from error
+    with file:
+        if _VIDEO.match(file.peek()):
+            yield from _decode(file, str(source), max_side)
+            return
+    try:
+        yield read_photo(path, max_side=max_side)
+    except PhotoError as error:
+        raise TegataError(f"{source}: not a video that Tegata reads. {remedy}") from error
+
+
+def _natural(path: Path) -> list[str | int]:
+    parts = re.split(r"(\d+)", str(path.with_suffix("")).casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+
+
+def _decode(file: BinaryIO, name: str, max_side: int | None) -> Iterator[Picture]:
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # Its complaints would garble ours.
+    video = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+    try:
+        video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        if video.isOpened():
+            check_size(int(video.get(cv2.CAP_PROP_FRAME_WIDTH)), int(video.get(cv2.CAP_PROP_FRAME_HEIGHT)))
+        rate = video.get(cv2.CAP_PROP_FPS)
+        thinning = round(rate / _RATE) if _RATE < rate <= _RATE * _MOST_THINNING else 1
+        for at in count():
+            if not video.grab():
+                break
+            if at % thinning == 0 and (pixels := video.retrieve()[1]) is not None:
+                rgb = cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+                yield read_photo(rgb, max_side=max_side, name=f"{name}, frame {at + 1}")
+        if not at:
+            raise PhotoError(
+                "the video is damaged, or in a format that OpenCV lacks. Save it as H.264 in MP4."
+            )
+    except PhotoError as error:
+        raise TegataError(f"{name}: {error.reason}") from None
+    finally:
+        video.release()

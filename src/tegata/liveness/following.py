@@ -1,0 +1,91 @@
+"""Keep one hand or face in sight from frame to frame, with the landmark network alone where it can."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tegata.errors import PhotoError, TegataError
+from tegata.images import Photo, Picture, read_photo
+from tegata.liveness.guidance import Guidance
+from tegata.liveness.hand import HAND_TRAIT
+from tegata.liveness.head import HEAD_TRAIT
+from tegata.liveness.parameters import MAX_FRAME_SIDE, WATCH
+from tegata.liveness.pictures import Detail, detail_of
+from tegata.liveness.sameness import texture_at
+from tegata.liveness.sighting import Sighting
+from tegata.pipeline import Pipeline, Probe
+
+TRAITS = {"palm": HAND_TRAIT, "face": HEAD_TRAIT}
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A frame that counts. All that is costly is derived from it once, and only when asked for.
+
+    Attributes:
+        merit: How well it should match, from 0 to 1, by its pose and its stillness.
+        follows_on: Whether it continues the last view, with no cut or lapse between them.
+    """
+
+    pipeline: Pipeline
+    picture: Picture
+    sighting: Sighting
+    merit: float
+    follows_on: bool
+
+    @cached_property
+    def texture(self) -> Any:
+        """What tells whose palm or face it is."""
+        return texture_at(self.picture.pixels, self.sighting.anchors, self.pipeline.modality)
+
+    @cached_property
+    def detail(self) -> Detail:
+        """What tells whether it is another view's picture."""
+        return detail_of(self.picture.pixels, self.sighting, TRAITS[self.pipeline.modality].demands.outline)
+
+    @cached_property
+    def probe(self) -> Probe | str:
+        """The frame as the pipeline examines any photo, or why it is refused."""
+        try:
+            return self.pipeline.examine(self.picture)
+        except PhotoError as error:
+            return error.reason
+
+
+class Follower:
+    """Turns the frames of one camera into views."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        if pipeline.cropped or pipeline.scrambling or pipeline.modality not in TRAITS:
+            raise TegataError(
+                "Only a whole hand or face can be followed from frame to frame, and not a cropped or "
+                "scrambled one. Use a gallery of plain, whole photos, or send single photos."
+            )
+        self.trait = TRAITS[pipeline.modality]
+        self._pipeline = pipeline
+        self._shape: tuple[int, ...] = ()
+        self._latest: Sighting | None = None
+        self._counted: Sighting | None = None
+        self._useless = 0
+
+    def see(self, frame: Photo) -> View | Guidance:
+        """Return the view of the next frame, or why it does not count."""
+        picture = read_photo(frame, max_side=MAX_FRAME_SIDE)
+        if picture.pixels.shape[:2] != self._shape:
+            self._shape, self._latest, self._counted = picture.pixels.shape[:2], None, None
+        sighting = self._latest = self._look(picture)
+        if sighting is None or sighting.fault:
+            self._useless += 1
+            return sighting.fault if sighting and sighting.fault else self.trait.show
+        before = self._counted if self._useless < WATCH.lapse else None
+        self._counted, self._useless = sighting, 0
+        step = np.median(np.abs(sighting.points - before.points)) / sighting.size if before else np.inf
+        merit = float(sighting.poise * np.interp(step, WATCH.steady, (1, 0.6)))
+        return View(self._pipeline, picture, sighting, merit, bool(step < self.trait.demands.jump))
+
+    def _look(self, picture: Picture) -> Sighting | None:
+        followed = self._latest and self.trait.follow(picture.pixels, self._latest.window)
+        is_stuck = followed and followed.fault and not self._useless % WATCH.second_look
+        return followed if followed and not is_stuck else self.trait.search(picture.pixels) or followed

@@ -1,0 +1,71 @@
+"""Follow a hand, and measure how its fingers move."""
+
+import numpy as np
+
+from tegata._support.arrays import Pixels
+from tegata.liveness.guidance import Guidance
+from tegata.liveness.parameters import FINGERS
+from tegata.liveness.sighting import Sighting, Trait, within
+from tegata.networks import Window
+from tegata.regions.framing import shrink
+from tegata.regions.palm.landmarks import KNUCKLES, THUMB, WRIST, Landmarks, read_landmarks
+from tegata.regions.palm.parameters import HAND
+from tegata.regions.palm.spotting import spot_hands
+
+_TIPS = np.array([THUMB[-1], *KNUCKLES + 3])
+_FIRMNESS = np.where(
+    np.isin(range(21), [WRIST, THUMB[0], *KNUCKLES]), 1, 0.03
+)  # The fingers only steady a fit.
+_STRAIGHT = 0.7  # Palm lengths that the fingers of an open hand reach, on average.
+_THUMB_CLEAR = (
+    0.7,
+    1.0,
+)  # Palm lengths from the little finger's knuckle: a thumb on the palm, and beside it.
+
+
+def _search(pixels: Pixels) -> Sighting | None:
+    small = shrink(pixels, HAND.min_tiled_side - 1)  # A hand that only the slow search finds is of no use.
+    zoom = max(pixels.shape) / max(small.shape)
+    hands = [_sighting(pixels, hand._replace(points=hand.points * zoom)) for hand in spot_hands(small)]
+    return min(hands, key=lambda hand: hand.fault is not None, default=None)
+
+
+def _follow(pixels: Pixels, window: Window) -> Sighting | None:
+    hand = read_landmarks(pixels, window)
+    return _sighting(pixels, hand) if hand.presence >= HAND.min_presence else None
+
+
+def _sighting(pixels: Pixels, hand: Landmarks) -> Sighting:
+    points, axes, reaches = hand.points, hand.axes, hand.reaches
+    size, in_view = abs(points[KNUCKLES[1]] - points[WRIST]), within(pixels, points)
+    fault = None
+    if abs(axes.across) < FINGERS.smallest:
+        fault = Guidance("closer", "Bring your hand closer")
+    elif hand.palm_chance < HAND.min_palm:
+        fault = Guidance("turn_over", "Turn your hand over")
+    elif not in_view[KNUCKLES].all() or np.count_nonzero(in_view[_TIPS]) < 2:
+        fault = Guidance("farther", "Move back until your whole hand is in view")
+    straight = np.interp(reaches.mean(), (HAND.folded, _STRAIGHT), (0, 1)) * (reaches.min() > HAND.folded / 2)
+    clear = np.interp(abs(points[THUMB[-1]] - points[KNUCKLES[-1]]) / size, _THUMB_CLEAR, (0.3, 1))
+    return Sighting(points, in_view, axes.anchors(), hand.window, size, straight * clear, fault, hand.side)
+
+
+def _movement(one: Sighting, other: Sighting) -> float:
+    """Return how far a fingertip moved, beyond what moving and tilting the palm explains."""
+    design = np.column_stack([one.points.real, one.points.imag, np.ones(len(one.points))])
+    weighted = design.T * _FIRMNESS
+    left = other.points - design @ np.linalg.solve(weighted @ design, weighted @ other.points)
+    return float((np.abs(left) * (one.in_view & other.in_view))[_TIPS].max() / other.size)
+
+
+HAND_TRAIT = Trait(
+    _search,
+    _follow,
+    _movement,
+    FINGERS,
+    marked=(WRIST, KNUCKLES[1], *_TIPS[[0, 1, 4]]),
+    sides=2,
+    show=Guidance("show", "Show your palm", present=False),
+    pose=Guidance("open", "Open your hand"),
+    move=Guidance("curl", "Slowly curl your fingers halfway, and open them"),
+)

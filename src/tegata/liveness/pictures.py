@@ -1,0 +1,121 @@
+"""Tell whether a frame shows the same picture as others, however that is tilted, bent or lit.
+
+Landmarks alone cannot, since a network makes up some of what it sees. So one frame is bent onto the other
+as smoothly as a sheet bends, and what still differs is measured. Fingers that pass one another, and a nose
+that hides a cheek, leave much.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.polynomial.legendre import legvander2d
+
+from tegata._support.arrays import Flags, Floats, Pixels
+from tegata.images import to_grey
+from tegata.liveness.sighting import Sighting, within
+from tegata.networks import Window
+from tegata.regions.framing import resize
+
+_SIDE = 96  # Pixels of the square that is compared, like the lengths below.
+_PADDING = 1.25  # Its side over that of the landmarks' box.
+_BAND = (0.8, 3.0)  # Sigmas. Finer detail is noise or lost to blur, and coarser is light.
+_CONTRAST = 5.0  # The sigma over which contrast is evened out.
+_DARK = 16  # Levels added before the logarithm, so that noise in the dark stays small.
+_ROUNDS = 3  # Of optical flow, and of reweighting within each.
+_GRID = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
+
+
+class Detail(NamedTuple):
+    """A square around a hand or face.
+
+    Attributes:
+        values: Its detail, free of the lighting.
+        points: (landmarks, 2) in the square.
+        shown: 1 where the square lies within the frame, else 0.
+        subject: Where it shows the hand or face.
+    """
+
+    values: Floats
+    points: Floats
+    shown: Floats
+    subject: Flags
+
+
+def detail_of(pixels: Pixels, sighting: Sighting, outline: float) -> Detail:
+    """Cut out what is compared: the hull of the landmarks, grown by `outline` sizes."""
+    level = np.sign(sighting.window.across)
+    upright = sighting.points / level
+    low, high = (complex(end(upright.real), end(upright.imag)) for end in (np.min, np.max))
+    window = Window((low + high) / 2 * level, _PADDING * max((high - low).real, (high - low).imag, 1) * level)
+    grey = resize(to_grey(window.cut(pixels, 2 * _SIDE, extend=True)), _SIDE, _SIDE)
+    places = ((sighting.points - window.centre) / window.across + 0.5 + 0.5j) * _SIDE
+    points = np.column_stack([places.real, places.imag]).astype(np.float32)
+
+    hull = np.zeros((_SIDE, _SIDE), np.uint8)
+    cv2.fillConvexPoly(hull, cv2.convexHull(points).astype(np.int32), (1,))
+    brush = np.ones((1 + 2 * round(abs(outline * sighting.size / window.across) * _SIDE),) * 2, np.uint8)
+    hull = (cv2.dilate if outline > 0 else cv2.erode)(hull, brush).astype(np.uint8)
+    inside = within(pixels, window.place((_GRID @ (1, 1j) + 0.5 + 0.5j) / _SIDE))
+    shown = cv2.erode(inside.astype(np.float32), np.ones((7, 7)))
+
+    fine, coarse = (cv2.GaussianBlur(np.log(grey + np.float32(_DARK)), (0, 0), sigma) for sigma in _BAND)
+    energy = cv2.GaussianBlur((fine - coarse) ** 2, (0, 0), _CONTRAST)
+    values = (fine - coarse) / np.sqrt(energy + (energy * hull).sum() / (2 * hull.sum() + 1) + 1e-8)
+    return Detail(values.astype(np.float32), points, shown, hull * shown > 0)
+
+
+def unexplained(target: Detail, sources: Sequence[Detail], degree: int) -> float:
+    """Return the share of a view's detail, from 0 to 1, that no blend of the bent sources accounts for.
+
+    The higher the `degree` of the polynomial that bends them, the sharper the bends that it follows.
+    """
+    compared, bent = target.subject, []
+    for source in sources:
+        places = _bending(target, source, _terms(degree))
+        bent.append(_sample(source.values, places))
+        compared = compared & (_sample(source.shown, places) > 0.5)
+    wanted, offered = target.values[compared], np.dstack(bent)[compared]
+    left = wanted - offered @ np.linalg.lstsq(offered, wanted, rcond=None)[0]
+    return float(left @ left / (wanted @ wanted + 1e-6))
+
+
+def _bending(target: Detail, source: Detail, terms: Floats) -> Floats:
+    """Return the (x, y) in the source of each pixel of the target, under the smooth warp that fits best."""
+    tilt, _ = cv2.findHomography(target.points, source.points)
+    places = flat = _GRID if tilt is None else np.asarray(cv2.perspectiveTransform(_GRID, tilt), np.float32)
+    flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    flow.setFinestScale(0)
+    flow.setPatchSize(12)
+    for _ in range(_ROUNDS):
+        steps = flow.calc(_levels(target.values), _levels(_sample(source.values, places)), np.zeros(0))
+        fitted = (target.subject & (_sample(source.shown, places) > 0.5))[::2, ::2]
+        offsets = (_sample(places, _GRID + steps) - flat)[::2, ::2][fitted]
+        places = flat + terms @ _fit_robustly(terms[::2, ::2][fitted], offsets)
+    return places
+
+
+def _fit_robustly(terms: Floats, offsets: Floats) -> Floats:
+    weighted, ridge = terms.T, 0.01 * np.eye(terms.shape[1], dtype=np.float32)
+    for _ in range(_ROUNDS):
+        coefficients = np.linalg.solve(weighted @ terms + ridge, weighted @ offsets)
+        weighted = terms.T / (1 + ((terms @ coefficients - offsets) ** 2).sum(axis=1))
+    return coefficients
+
+
+@cache
+def _terms(degree: int) -> Floats:
+    x, y = np.moveaxis(2 * _GRID / _SIDE - 1, -1, 0)
+    degrees = np.add.outer(range(degree + 1), range(degree + 1)).ravel()
+    return np.ascontiguousarray(legvander2d(x, y, [degree] * 2)[..., degrees <= degree], np.float32)
+
+
+def _sample(image: Floats, places: Floats) -> Floats:
+    x, y = places[..., 0], places[..., 1]
+    return np.asarray(cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.float32)
+
+
+def _levels(values: Floats) -> Pixels:
+    return np.asarray(np.clip(128 + 50 * values, 0, 255), np.uint8)

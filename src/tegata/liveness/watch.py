@@ -1,0 +1,136 @@
+"""One attempt: frames in, guidance out, until life is shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from tegata._support.files import PathLike
+from tegata.images import Photo
+from tegata.images.frames import read_frames
+from tegata.liveness.following import Follower, View
+from tegata.liveness.guidance import DONE, HOLD, Guidance, retry
+from tegata.liveness.marks import make_mark
+from tegata.liveness.movement import Movement
+from tegata.liveness.parameters import MAX_FRAME_SIDE, WATCH
+from tegata.liveness.sameness import matching, texture_of
+from tegata.pipeline import Pipeline, Probe
+
+_SHOWN, _MOVED = 0.2, 0.8  # The progress at which the movement begins and ends.
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What an attempt showed.
+
+    Attributes:
+        live: Whether the hand or head moved as no picture can.
+        probes: The best one to three frames, best first, each of the same palm or face as those that
+            moved. If not live, the best usable frame, or none.
+        mark: Tells this performance from any other, by `repeats`. It is empty if not live.
+        advice: What was missing, if not live.
+    """
+
+    live: bool
+    probes: tuple[Probe, ...]
+    mark: bytes
+    advice: str
+
+
+class Watch:
+    """Looks at the frames of one attempt, in their order and one at a time, at any rate.
+
+    Attributes:
+        evidence: None until life is shown.
+
+    Raises:
+        TegataError: The pipeline takes cropped or scrambled photos.
+    """
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.evidence: Evidence | None = None
+        self._follower = Follower(pipeline)
+        self._trait = self._follower.trait
+        self._movement = Movement(self._trait)
+        self._waited = 0
+        self._best: View | None = None
+        self._lacking = self._trait.show
+
+    def see(self, frame: Photo) -> Guidance:
+        """Take the next frame, and say what the person should do. An unreadable one raises `PhotoError`."""
+        if self.evidence:
+            return DONE
+        view = self._follower.see(frame)
+        if isinstance(view, View):
+            self._take(view)
+        self._waited += bool(self._movement.proof)
+        is_good = any(pose.merit >= WATCH.good for pose in self._movement.poses)
+        if (is_good or self._waited > WATCH.patience) and self._conclude():
+            return DONE
+        guidance = self._guide(view) if isinstance(view, View) else view
+        if guidance.present and (isinstance(view, View) or not self._best):
+            self._lacking = guidance
+        return guidance
+
+    def finish(self) -> Evidence:
+        """End the attempt for want of frames. If life was shown, the best frame so far will do."""
+        return self.evidence or self._conclude() or self.give_up()
+
+    def give_up(self) -> Evidence:
+        """End the attempt as not live."""
+        probe = self._best.probe if self._best else None
+        lacking = retry(probe) if isinstance(probe, str) else self._lacking
+        advice = f"No sign of life was seen. {lacking.advice.removesuffix('.')}."
+        return Evidence(False, (probe,) if isinstance(probe, Probe) else (), b"", advice)
+
+    def _take(self, view: View) -> None:
+        if not view.follows_on:
+            self._movement, self._waited = Movement(self._trait), 0
+        self._movement.add(view)
+        if view.merit > (self._best.merit if self._best else 0):
+            self._best = view
+
+    def _conclude(self) -> Evidence | None:
+        """Hand on the best frames, if the regions that a gallery will see match all that proved life."""
+        proof, poses = self._movement.proof, self._movement.poses
+        if not proof:
+            return None
+        textures, modality = [view.texture for view in proof], proof[0].pipeline.modality
+        chosen: dict[View, Probe] = {}
+        for view in sorted(poses, key=lambda view: -view.merit):
+            least = WATCH.good * next(iter(chosen)).merit if chosen else 0
+            if len(chosen) == WATCH.probes or view.merit <= least:
+                break
+            if (
+                matching(view.texture, textures, modality).all()
+                and isinstance(probe := view.probe, Probe)
+                and matching(texture_of(probe), textures, modality).all()
+            ):
+                chosen[view] = probe
+        if chosen:
+            mark = make_mark([poses[0], next(iter(chosen)), proof[1]], self._trait.marked)
+            self.evidence = Evidence(True, tuple(chosen.values()), mark, "")
+        elif self._waited > WATCH.patience:
+            self._movement.proof, self._waited = (), 0  # A later movement may keep more in view.
+        return self.evidence
+
+    def _guide(self, view: View) -> Guidance:
+        movement = self._movement
+        if movement.proof:
+            return replace(HOLD if view.sighting.poise >= WATCH.good else self._trait.pose, progress=_MOVED)
+        if not any(pose.merit for pose in movement.poses):
+            return self._trait.pose
+        progress = _SHOWN + (_MOVED - _SHOWN) * min(movement.extent, 1) * 0.75
+        return replace(self._trait.move, progress=progress)
+
+
+def watch_frames(pipeline: Pipeline, source: PathLike | Iterable[Photo]) -> Evidence:
+    """Watch a video file, a folder of frames in the order of their names, or photos, until life is shown.
+
+    Raises:
+        TegataError: The source or one of its frames cannot be read.
+    """
+    watch = Watch(pipeline)
+    for frame in read_frames(source, max_side=MAX_FRAME_SIDE):
+        watch.see(frame)
+        if watch.evidence:
+            break
+    return watch.finish()
