@@ -43,7 +43,7 @@ def _sighting(pixels: Pixels, hand: Landmarks) -> Sighting:
         fault = Guidance("closer", "Bring your hand closer")
     elif hand.palm_chance < HAND.min_palm:
         fault = Guidance("turn_over", "Turn your hand over")
-    elif not in_view[KNUCKLES].all() or np.count_nonzero(in_view[_TIPS]) < 2:
+    elif not in_view[KNUCKLES].all() or not in_view[_TIPS].any():
         fault = Guidance("farther", "Move back until your whole hand is in view")
     straight = np.interp(reaches.mean(), (HAND.folded, _STRAIGHT), (0, 1)) * (reaches.min() > HAND.folded / 2)
     clear = np.interp(abs(points[THUMB[-1]] - points[KNUCKLES[-1]]) / size, _THUMB_CLEAR, (0.3, 1))
@@ -55,7 +55,7 @@ def _movement(one: Sighting, other: Sighting) -> float:
     design = np.column_stack([one.points.real, one.points.imag, np.ones(len(one.points))])
     weighted = design.T * _FIRMNESS
     left = other.points - design @ np.linalg.solve(weighted @ design, weighted @ other.points)
-    return float((np.abs(left) * (one.in_view & other.in_view))[_TIPS].max() / other.size)
+    return float((np.abs(left) * (one.in_view | other.in_view))[_TIPS].max() / other.size)
 
 
 HAND_TRAIT = Trait(

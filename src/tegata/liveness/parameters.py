@@ -38,7 +38,7 @@ FINGERS = Demands(
     movement=0.2, part=0.25, changed=0.17, changed_between=0.08, fmr=1e-3, jump=0.6, smallest=50, outline=0.06
 )
 HEAD = Demands(
-    movement=18, part=0.2, changed=0.12, changed_between=0.04, fmr=1e-2, jump=1.5, smallest=36, outline=-0.1
+    movement=15, part=0.25, changed=0.12, changed_between=0.04, fmr=1e-1, jump=1.5, smallest=36, outline=-0.1
 )
 
 
