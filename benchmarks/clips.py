@@ -27,8 +27,10 @@ def shaken(photo, rng, frames=FRAMES):
 
 
 def cut_together(first, second, rng):
-    """Two hand-held prints, to and fro by hard cuts, or in one clip of three by a dissolve."""
+    """Two photos, to and fro by hard cuts. One clip in three has a dissolve, and one in three is at rest."""
     one, other = (_filmed(photo, rng, FRAMES, tilt=rng.uniform(0, 25)) for photo in (first, second))
+    if rng.random() < 1 / 3:
+        one, other = ([shrink(photo, SIDE)] * FRAMES for photo in (first, second))
     steps = np.arange(FRAMES)
     shares = np.clip((steps - 2) / 6, 0, 1) if rng.random() < 1 / 3 else steps // rng.integers(1, 5) % 2
     for a, b, share in zip(one, other, shares.tolist(), strict=True):

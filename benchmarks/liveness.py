@@ -1,7 +1,7 @@
 """How often the check for life is fooled by pictures, passes real movement, and how fast it is.
 
-    python benchmarks/liveness.py                        # all parts, on people who were not tuned on
-    python benchmarks/liveness.py palms --clips 50 --on tuning
+python benchmarks/liveness.py                        # all parts, on people who were not tuned on
+python benchmarks/liveness.py palms --clips 50 --on tuning
 """
 
 import time
@@ -35,7 +35,10 @@ STILL = [(0, 24), (258, 292), (326, 362), (414, 422), (514, 533)]
 def palms(options):
     """Simulated attacks with photos of palms."""
     people = range(1, 101) if options.on == "tuning" else range(101, 302)
-    rooms = _halved(options, _by_label(photos_of("phone-palms"))), _halved(options, _by_label(photos_of("studio-palms")))
+    rooms = (
+        _halved(options, _by_label(photos_of("phone-palms"))),
+        _halved(options, _by_label(photos_of("studio-palms"))),
+    )
     moving = [_video()[start:end:4] for start, end in MOVING.values()]
     _attack(options, PALM, [_by_label(photos_of("casia", people)), *rooms], lambda rng, _: _pick(rng, moving))
 
@@ -128,7 +131,10 @@ def _attack(options, pipeline, sets, real_movement):
 
     kinds = ["tilted", "bent", "shaken", "two photos cut together", "swapped with real movement"]
     numbers = {kind: range(at, options.clips, len(kinds)) for at, kind in enumerate(kinds)}
-    rows = ([kind, len(some), len(passed := [n for n in some if passes(kind, n)]), passed] for kind, some in numbers.items())
+    rows = (
+        [kind, len(some), len(passed := [n for n in some if passes(kind, n)]), passed]
+        for kind, some in numbers.items()
+    )
     print_table(f"Simulated attacks on a {pipeline.modality}", ["clip", "clips", "passed", "which"], rows)
 
 

@@ -38,6 +38,7 @@ def draw_face(
     shot: int = 0,
     *,
     angle: float = 0,
+    turn: float = 0,
     scale: float = 1,
     background: tuple[int, int, int] | Pixels = (196, 208, 220),
     size: tuple[int, int] = (400, 480),
@@ -48,6 +49,7 @@ def draw_face(
         person: Whose face it is, from 0 up. Each person has their own features, tone and freckles.
         shot: Which photo of that face, from 0 up. Shots differ a little in pose, light and noise.
         angle: Degrees by which the head leans anticlockwise.
+        turn: Degrees by which it turns to the right of the photo, up to about 35.
         scale: The head's size.
         background: An RGB colour, or an RGB image of the photo's size.
         size: The photo's width and height in pixels.
@@ -56,7 +58,7 @@ def draw_face(
     span = _PHOTO_SPAN * min(size) * scale * rng.uniform(0.94, 1.04)
     across = span * np.exp(-1j * np.radians(angle + rng.uniform(-5, 5)))
     middle = complex(*size) / 2 + across * (complex(*rng.uniform(-0.1, 0.1, 2)) - 0.4j)
-    head = _head(person)
+    head = _turned(_head(person), turn) if turn else _head(person)
     eyes = middle + across * np.array([-0.5, 0.5])
     view = similarity(_EYES, np.column_stack([eyes.real, eyes.imag]))
     cover = cv2.warpAffine(head.cover, view, size)[..., None]
@@ -93,6 +95,18 @@ def _head(person: int) -> _Head:
     _paint_eyes(colour, hair, rng)
     _paint_nose_and_mouth(colour, nose, mouth, skin, rng)
     return _Head(colour, _relief(width, nose, rng), np.maximum.reduce([face, crown, neck]))
+
+
+def _turned(head: _Head, turn: float) -> _Head:
+    """Return the head from one side: what stands out moves furthest, and hides what lies behind it."""
+    inset = cv2.distanceTransform((head.cover > 0.5).astype(np.uint8), cv2.DIST_L2, 5) / _SPAN
+    depth = head.relief + 0.3 * _bump(0, 0.55, 0.13, 0.25) + np.sqrt(np.minimum(blur(inset, 4), 1)) - 1.2
+    sense, columns = int(np.sign(turn)), np.arange(_X.size)
+    moved = sense * (_X * np.cos(np.radians(turn)) + depth * np.sin(np.radians(turn)))[:, ::sense]
+    seen = [np.interp(sense * _X[0], row, columns[::sense]) for row in np.maximum.accumulate(moved, axis=1)]
+    x, y = np.array(seen, np.float32), np.indices(_CANVAS, np.float32)[0]
+    layers = (head.colour, head.relief, head.cover)
+    return _Head(*(np.asarray(cv2.remap(layer, x, y, cv2.INTER_LINEAR), np.float32) for layer in layers))
 
 
 def _complexion(rng: np.random.Generator) -> Floats:

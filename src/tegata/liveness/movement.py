@@ -37,7 +37,7 @@ class Movement:
 
     def _prove(self, end: View) -> tuple[View, ...]:
         """Try the widest movement up to this view, of those in which the palm or face keeps matching."""
-        demands, ways = self._trait.demands, {view: self._apart(view, end) for view in self.poses}
+        ways = {view: self._apart(view, end) for view in self.poses}
         self.extent = max([self.extent, *ways.values()])
         if max(ways.values(), default=0) < 1:
             return ()
@@ -46,13 +46,14 @@ class Movement:
         )
         for start in sorted((view for view in same if ways[view] >= 1), key=lambda view: -ways[view]):
             if middle := self._between(start, same[same.index(start) + 1 :], ways):
-                is_alive = (
-                    unexplained(end.detail, [start.detail], WATCH.supple) >= demands.changed
-                    and unexplained(middle.detail, [start.detail, end.detail], WATCH.stiff)
-                    >= demands.changed_between
-                )
-                return (start, middle, end) if is_alive else ()
+                return (start, middle, end) if self._are_distinct(start, middle, end) else ()
         return ()
+
+    def _are_distinct(self, start: View, middle: View, end: View) -> bool:
+        demands = self._trait.demands
+        ends = unexplained(end.detail, [start.detail], WATCH.supple)
+        between = unexplained(middle.detail, [start.detail, end.detail], WATCH.stiff)
+        return all(share >= demands.changed and next(between) >= demands.changed_between for share in ends)
 
     def _between(self, start: View, later: list[View], ways: dict[View, float]) -> View | None:
         """Return the view that lies most nearly halfway, if one lies on the way at all."""

@@ -5,15 +5,16 @@ as smoothly as a sheet bends, and what still differs is measured. Fingers that p
 that hides a cheek, leave much.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.polynomial.legendre import legvander2d
 
-from tegata._support.arrays import Flags, Floats, Pixels
+from tegata._support.arrays import Flags, Floats, Pixels, Points
 from tegata.images import to_grey
 from tegata.liveness.sighting import Sighting, within
 from tegata.networks import Window
@@ -26,6 +27,7 @@ _CONTRAST = 5.0  # The sigma over which contrast is evened out.
 _DARK = 16  # Levels added before the logarithm, so that noise in the dark stays small.
 _ROUNDS = 3  # Of optical flow, and of reweighting within each.
 _GRID = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
+_SQUARE = (_GRID @ (1, 1j) + 0.5 + 0.5j) / _SIDE
 
 
 class Detail(NamedTuple):
@@ -33,13 +35,17 @@ class Detail(NamedTuple):
 
     Attributes:
         values: Its detail, free of the lighting.
-        points: (landmarks, 2) in the square.
+        plain: The same before the lighting is evened out, in which a dissolve is a sum.
+        window: Where it lies in the frame.
+        points: The landmarks in the frame.
         shown: 1 where the square lies within the frame, else 0.
         subject: Where it shows the hand or face.
     """
 
     values: Floats
-    points: Floats
+    plain: Floats
+    window: Window
+    points: Points
     shown: Floats
     subject: Flags
 
@@ -51,41 +57,54 @@ def detail_of(pixels: Pixels, sighting: Sighting, outline: float) -> Detail:
     low, high = (complex(end(upright.real), end(upright.imag)) for end in (np.min, np.max))
     window = Window((low + high) / 2 * level, _PADDING * max((high - low).real, (high - low).imag, 1) * level)
     grey = resize(to_grey(window.cut(pixels, 2 * _SIDE, extend=True)), _SIDE, _SIDE)
-    places = ((sighting.points - window.centre) / window.across + 0.5 + 0.5j) * _SIDE
-    points = np.column_stack([places.real, places.imag]).astype(np.float32)
 
     hull = np.zeros((_SIDE, _SIDE), np.uint8)
-    cv2.fillConvexPoly(hull, cv2.convexHull(points).astype(np.int32), (1,))
+    cv2.fillConvexPoly(hull, cv2.convexHull(_located(sighting.points, window)).astype(np.int32), (1,))
     brush = np.ones((1 + 2 * round(abs(outline * sighting.size / window.across) * _SIDE),) * 2, np.uint8)
     hull = (cv2.dilate if outline > 0 else cv2.erode)(hull, brush).astype(np.uint8)
-    inside = within(pixels, window.place((_GRID @ (1, 1j) + 0.5 + 0.5j) / _SIDE))
-    shown = cv2.erode(inside.astype(np.float32), np.ones((7, 7)))
+    shown = cv2.erode(within(pixels, window.place(_SQUARE)).astype(np.float32), np.ones((7, 7)))
 
-    fine, coarse = (cv2.GaussianBlur(np.log(grey + np.float32(_DARK)), (0, 0), sigma) for sigma in _BAND)
-    energy = cv2.GaussianBlur((fine - coarse) ** 2, (0, 0), _CONTRAST)
-    values = (fine - coarse) / np.sqrt(energy + (energy * hull).sum() / (2 * hull.sum() + 1) + 1e-8)
-    return Detail(values.astype(np.float32), points, shown, hull * shown > 0)
+    relative, plain = _band(np.log(grey + np.float32(_DARK))), _band(grey.astype(np.float32))
+    energy = cv2.GaussianBlur(relative**2, (0, 0), _CONTRAST)
+    values = relative / np.sqrt(energy + (energy * hull).sum() / (2 * hull.sum() + 1) + 1e-8)
+    return Detail(values.astype(np.float32), plain, window, sighting.points, shown, hull * shown > 0)
 
 
-def unexplained(target: Detail, sources: Sequence[Detail], degree: int) -> float:
-    """Return the share of a view's detail, from 0 to 1, that no blend of the bent sources accounts for.
+def unexplained(target: Detail, sources: Sequence[Detail], degree: int) -> Iterator[float]:
+    """Yield the share of a view's detail, from 0 to 1, that no blend of the bent sources accounts for.
 
-    The higher the `degree` of the polynomial that bends them, the sharper the bends that it follows.
+    The sources are first laid on it by their landmarks. As a dissolve misleads those, they are then laid as
+    they lie in the frame. The higher the `degree` of the polynomial that bends them, the sharper the bends.
     """
-    compared, bent = target.subject, []
-    for source in sources:
-        places = _bending(target, source, _terms(degree))
-        bent.append(_sample(source.values, places))
-        compared = compared & (_sample(source.shown, places) > 0.5)
-    wanted, offered = target.values[compared], np.dstack(bent)[compared]
-    left = wanted - offered @ np.linalg.lstsq(offered, wanted, rcond=None)[0]
-    return float(left @ left / (wanted @ wanted + 1e-6))
+    for lay, layer in ((_by_landmarks, attrgetter("values")), (_in_place, attrgetter("plain"))):
+        compared, bent = target.subject, []
+        for source in sources:
+            places = _bending(target, source, lay(target, source), _terms(degree))
+            bent.append(_sample(layer(source), places))
+            compared = compared & (_sample(source.shown, places) > 0.5)
+        wanted, offered = layer(target)[compared], np.dstack(bent)[compared]
+        left = wanted - offered @ np.linalg.lstsq(offered, wanted, rcond=None)[0]
+        yield float(left @ left / (wanted @ wanted + 1e-6))
 
 
-def _bending(target: Detail, source: Detail, terms: Floats) -> Floats:
-    """Return the (x, y) in the source of each pixel of the target, under the smooth warp that fits best."""
-    tilt, _ = cv2.findHomography(target.points, source.points)
-    places = flat = _GRID if tilt is None else np.asarray(cv2.perspectiveTransform(_GRID, tilt), np.float32)
+def _by_landmarks(target: Detail, source: Detail) -> Floats:
+    tilt, _ = cv2.findHomography(*(_located(each.points, each.window) for each in (target, source)))
+    return _GRID if tilt is None else np.asarray(cv2.perspectiveTransform(_GRID, tilt), np.float32)
+
+
+def _in_place(target: Detail, source: Detail) -> Floats:
+    return _located(target.window.place(_SQUARE), source.window)
+
+
+def _located(points: Points, window: Window) -> Floats:
+    """Return the (x, y) in a window's square of points in the frame."""
+    places = ((points - window.centre) / window.across + 0.5 + 0.5j) * _SIDE - (0.5 + 0.5j)
+    return np.stack([places.real, places.imag], axis=-1).astype(np.float32)
+
+
+def _bending(target: Detail, source: Detail, flat: Floats, terms: Floats) -> Floats:
+    """Return the (x, y) in the source of each pixel of the target, bent smoothly from `flat` to fit best."""
+    places = flat
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     flow.setFinestScale(0)
     flow.setPatchSize(12)
@@ -110,6 +129,11 @@ def _terms(degree: int) -> Floats:
     x, y = np.moveaxis(2 * _GRID / _SIDE - 1, -1, 0)
     degrees = np.add.outer(range(degree + 1), range(degree + 1)).ravel()
     return np.ascontiguousarray(legvander2d(x, y, [degree] * 2)[..., degrees <= degree], np.float32)
+
+
+def _band(image: Floats) -> Floats:
+    fine, coarse = (cv2.GaussianBlur(image, (0, 0), sigma) for sigma in _BAND)
+    return np.asarray(fine - coarse, np.float32)
 
 
 def _sample(image: Floats, places: Floats) -> Floats:
