@@ -9,5 +9,8 @@ Pixels: TypeAlias = NDArray[np.uint8]
 """An image: (height, width) grey or (height, width, 3) RGB."""
 
 Floats: TypeAlias = NDArray[np.floating]
+Points: TypeAlias = NDArray[np.complexfloating]
+"""Places in an image, as x + iy."""
+
 Integers: TypeAlias = NDArray[np.integer]
 Flags: TypeAlias = NDArray[np.bool_]

@@ -1,0 +1,45 @@
+"""The square of a photo that a network looks at."""
+
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from tegata._support.arrays import Pixels, Points
+
+
+class Window(NamedTuple):
+    """A square at any angle, which may reach beyond the photo.
+
+    Attributes:
+        centre: Its middle.
+        across: The vector from its left side to its right one.
+    """
+
+    centre: complex
+    across: complex
+
+    @classmethod
+    def around(cls, pixels: Pixels, padding: float = 1) -> Self:
+        """Return the upright square that holds a whole photo, enlarged `padding` times."""
+        height, width = pixels.shape[:2]
+        return cls(complex(width - 1, height - 1) / 2, complex(padding * max(height, width)))
+
+    def place(self, points: Points) -> Points:
+        """Map points from the window, whose corners are 0 and 1 + i, to the photo."""
+        return self.centre + self.across * (points - (0.5 + 0.5j))
+
+    def cut(self, pixels: Pixels, side: int, *, extend: bool = False) -> Pixels:
+        """Return what the window shows. Beyond the photo it is black, or with `extend` like the edge."""
+        step = self.across / side
+        first = complex(self.place(np.array((0.5 + 0.5j) / side)))
+        while abs(step) >= 2 and min(pixels.shape[:2]) >= 2:  # Halve the photo, so that nothing aliases.
+            height, width = (length // 2 for length in pixels.shape[:2])
+            pixels = np.asarray(
+                cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+            )
+            step, first = step / 2, (first - (0.5 + 0.5j)) / 2
+        matrix = np.array([[step.real, -step.imag, first.real], [step.imag, step.real, first.imag]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        border = cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT
+        return np.asarray(cv2.warpAffine(pixels, matrix, (side, side), flags=flags, borderMode=border))
