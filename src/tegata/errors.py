@@ -28,6 +28,10 @@ class PhotoError(TegataError):
         return type(self)(self.reason, photo)
 
 
+class ModelError(TegataError):
+    """A pretrained network is damaged or cannot be had, so that no photo can be matched."""
+
+
 class UnknownPersonError(TegataError):
     """Nobody of this name is enrolled."""
 

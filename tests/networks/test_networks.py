@@ -17,7 +17,7 @@ def noise(network, seed=0):
     return np.random.default_rng(seed).integers(0, 256, (network.side, network.side, 3), np.uint8)
 
 
-@pytest.mark.parametrize("network", table.NETWORKS, ids=lambda network: network.file.path.stem)
+@pytest.mark.parametrize("network", table.NETWORKS.values(), ids=table.NETWORKS)
 def test_threads_get_the_results_of_a_single_one(network):
     images = [noise(network, seed) for seed in range(8)]
     alone = [np.concatenate(run(network, image)) for image in images]
@@ -40,7 +40,7 @@ import os, sys, numpy
 from tegata.networks import run, table
 assert "ai_edge_litert" not in sys.modules
 {prelude}
-for network in table.NETWORKS:
+for network in table.NETWORKS.values():
     run(network, numpy.zeros((network.side, network.side), "uint8"))
 if {heard!r}:
     os.write(2, b"after")
@@ -52,7 +52,7 @@ if {heard!r}:
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [({"sha256": "0" * 64}, "is damaged"), ({"member": "gone.tflite"}, "Cannot read")]
+    ("change", "cause"), [({"sha256": "0" * 64}, "is damaged"), ({"member": "gone.tflite"}, "is missing")]
 )
 def test_a_missing_or_damaged_network_is_named(change, cause):
     network = table.HAND_LANDMARKS._replace(file=table.HAND_LANDMARKS.file._replace(**change))

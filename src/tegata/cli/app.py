@@ -13,7 +13,7 @@ import typer
 
 from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
-from tegata.cli import comparing, etc, folders, serving, tokens
+from tegata.cli import comparing, etc, folders, models, serving, tokens
 from tegata.cli.gallery import deciding, enrolling, upkeep
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
@@ -29,6 +29,7 @@ app.command("list")(upkeep.list_people)
 for running in (upkeep.remove, upkeep.rekey, serving.serve):
     app.command()(running)
 app.add_typer(tokens.app, name="token")
+app.add_typer(models.app, name="models")
 app.add_typer(etc.app, name="etc")
 
 

@@ -1,8 +1,8 @@
-"""Run the small pretrained networks that come with Tegata. Points are complex numbers, x + iy, in pixels."""
+"""Run the pretrained networks. Points are complex numbers, x + iy, in pixels."""
 
 from tegata.networks.detection import Box, detect
-from tegata.networks.runtime import run
+from tegata.networks.runtime import load, run
 from tegata.networks.table import Network
 from tegata.networks.window import Window
 
-__all__ = ["Box", "Network", "Window", "detect", "run"]
+__all__ = ["Box", "Network", "Window", "detect", "load", "run"]

@@ -1,6 +1,5 @@
 """Run a network on LiteRT: from any number of threads, on one core each, and always with the same result."""
 
-import hashlib
 import os
 import tempfile
 import threading
@@ -8,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from tegata._support.arrays import Floats, Pixels
-from tegata.errors import TegataError
-from tegata.networks.table import Network, Shipped
+from tegata.networks.store import obtain
+from tegata.networks.table import Fetched, Network, Shipped
 
 _GREETING = b"INFO: Created TensorFlow Lite XNNPACK delegate for CPU."
 _STDERR = 2
@@ -37,15 +37,23 @@ def run(network: Network, image: Pixels) -> list[Floats]:
     return outputs
 
 
+def load(*networks: Network) -> None:
+    """Do now what their first `run` would wait for, a download included."""
+    for network in networks:
+        run(network, np.zeros((network.side, network.side), np.uint8))
+
+
 class _Interpreter:
     """A loaded network. It serves one thread at a time."""
 
     def __init__(self, network: Network) -> None:
         from ai_edge_litert.interpreter import Interpreter
 
-        with _loading, _without_greeting():
-            self._model: Any = Interpreter(model_content=_read(network.file), num_threads=1)
-            self._model.allocate_tensors()
+        with _loading:
+            graph = _graph(network.file)
+            with _without_greeting():
+                self._model: Any = Interpreter(model_content=graph, num_threads=1)
+                self._model.allocate_tensors()
         self._input = self._model.get_input_details()[0]["index"]
         self._outputs = [output["index"] for output in self._model.get_output_details()]
 
@@ -56,15 +64,9 @@ class _Interpreter:
 
 
 @cache
-def _read(file: Shipped) -> bytes:
-    remedy = "Install Tegata again, which brings its networks: in a clone, run: pip install ."
-    try:
-        content = file.path.read_bytes()
-    except OSError as error:
-        raise TegataError(f"Cannot read {file.path}: {error.strerror}. {remedy}") from None
-    if hashlib.sha256(content).hexdigest() != file.sha256:
-        raise TegataError(f"{file.path} is damaged. {remedy}")
-    return content
+def _graph(file: Shipped | Fetched) -> bytes:
+    content = obtain(file)
+    return resolve_name(file.translator)(content) if isinstance(file, Fetched) else content
 
 
 @contextmanager

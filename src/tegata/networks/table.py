@@ -1,4 +1,4 @@
-"""The pretrained networks: Google's, from the wheel of MediaPipe, under the Apache License 2.0.
+"""The pretrained networks. All but one are Google's, from the wheel of MediaPipe, and come with Tegata.
 
 The repository holds no weights. `hatch_build.py` reads this table, so it imports the standard library only.
 """
@@ -17,11 +17,30 @@ class Shipped(NamedTuple):
 
     member: str
     sha256: str
+    licence: str = "Apache-2.0"
 
     @property
     def path(self) -> Path:
         """Where it lies in an installation."""
         return FOLDER / self.member.rpartition("/")[2]
+
+
+class Fetched(NamedTuple):
+    """A file that is downloaded from its maker when it is first needed.
+
+    Attributes:
+        url: Where it lies, packed by bzip2 if the name says so.
+        size: Bytes of that download.
+        sha256: The pinned hash of the unpacked file.
+        licence: Its terms.
+        translator: The function, as "module:name", that makes a LiteRT model of it.
+    """
+
+    url: str
+    size: int
+    sha256: str
+    licence: str
+    translator: str
 
 
 class Network(NamedTuple):
@@ -32,12 +51,14 @@ class Network(NamedTuple):
         side: Pixels of that image.
         black: The input that stands for level 0. Level 255 is 1.
         grids: For a detector, the cells a side and the anchors a cell of each grid that it answers on.
+        eyes: For an embedding, the distance between the eyes and their row, as shares of the side.
     """
 
-    file: Shipped
+    file: Shipped | Fetched
     side: int
     black: float = 0
     grids: tuple[tuple[int, int], ...] = ()
+    eyes: tuple[float, float] = (0, 0)
 
 
 def _module(name: str, sha256: str) -> Shipped:
@@ -96,5 +117,35 @@ FACE_MESH = Network(
 )
 """Gives 468 (x, y, z) in its pixels, and the log of the odds of a face."""
 
-NETWORKS = (PALM_DETECTOR, HAND_LANDMARKS, FACE_DETECTOR, FAR_FACE_DETECTOR, FACE_MESH)
-FILES = (LICENCE, *(network.file for network in NETWORKS))
+IRIS = Network(
+    _module(
+        "iris_landmark/iris_landmark", "d1744d2a09c25f501d39eba4faff47e53ecca8852c5ce19bce8eeac39357521f"
+    ),
+    side=64,
+)
+"""For the eye on the left, gives 71 (x, y, z) around it in its pixels, and 5 of the iris, centre first."""
+
+FACE_EMBEDDING = Network(
+    Fetched(
+        "https://github.com/davisking/dlib-models/raw/fd81b6308a6a73d4ce08859eb2f4b628a21e27a2/"
+        "dlib_face_recognition_resnet_model_v1.dat.bz2",
+        size=21_428_389,
+        sha256="55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",
+        licence="CC0-1.0",
+        translator="tegata.networks.resnet:translate",
+    ),
+    side=150,
+    eyes=(0.356, 0.3),
+)
+"""Davis King's ResNet from dlib. Gives 128 numbers, which point the same way for photos of one person."""
+
+NETWORKS = {
+    "palm-detector": PALM_DETECTOR,
+    "hand-landmarks": HAND_LANDMARKS,
+    "face-detector": FACE_DETECTOR,
+    "far-face-detector": FAR_FACE_DETECTOR,
+    "face-mesh": FACE_MESH,
+    "iris": IRIS,
+    "face-embedding": FACE_EMBEDDING,
+}
+FILES = (LICENCE, *(network.file for network in NETWORKS.values() if isinstance(network.file, Shipped)))
