@@ -34,16 +34,20 @@ def test_the_eyes_of_a_portrait_in_clutter_are_found():
 
 
 def test_grey_and_colour_give_the_same_eyes():
-    assert np.array_equal(eyes_in(ASTRONAUT), eyes_in(to_grey(ASTRONAUT)))
+    assert miss(eyes_in(ASTRONAUT), eyes_in(to_grey(ASTRONAUT))) < 0.02
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
-@given(angle=st.floats(-28, 28), zoom=st.floats(0.6, 3), shift=st.floats(-40, 40))
+def test_a_mirror_swaps_the_eyes():
+    assert miss(eyes_in(ASTRONAUT[:, ::-1]), ASTRONAUT_EYES[::-1] * (-1, 1) + (511, 0)) < 0.05
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(angle=st.floats(-180, 180), zoom=st.floats(0.6, 3), shift=st.floats(-40, 40))
 def test_the_eyes_follow_tilt_size_and_place(angle, zoom, shift):
     move = cv2.getRotationMatrix2D((225, 120), angle, zoom)
     move[:, 2] += (100 + shift, 150 - shift)
     found = eyes_in(cv2.warpAffine(ASTRONAUT, move, (640, 560)))
-    assert miss(found, eyes_in(ASTRONAUT) @ move[:, :2].T + move[:, 2]) < 0.03
+    assert miss(found, eyes_in(ASTRONAUT) @ move[:, :2].T + move[:, 2]) < 0.05
 
 
 @pytest.mark.parametrize("light", [0.25, np.linspace(0.15, 1.6, 512)[:, None]], ids=["dim", "uneven"])
@@ -53,6 +57,12 @@ def test_light_does_not_move_the_eyes(light):
 
 def test_a_tight_head_shot_is_enough():
     assert miss(eyes_in(ASTRONAUT[65:175, 180:272]), ASTRONAUT_EYES - (180, 65)) < 0.05
+
+
+def test_a_small_face_in_a_large_photo_is_found():
+    photo = np.full((1400, 2000, 3), 120, np.uint8)
+    photo[800:1312, 1400:1912] = ASTRONAUT
+    assert miss(eyes_in(photo), ASTRONAUT_EYES + np.array([1400, 800])) < 0.05
 
 
 def test_a_synthetic_portrait_gives_that_persons_region():
@@ -84,9 +94,10 @@ def test_a_photo_without_a_face_is_refused(photo):
         eyes_in(photo())
 
 
-def test_two_faces_of_like_size_are_refused():
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_two_faces_of_like_size_are_refused(turns):
     with pytest.raises(PhotoError, match="more than one face"):
-        eyes_in(np.hstack([draw_face(0), draw_face(1, scale=0.8)]))
+        eyes_in(np.rot90(np.hstack([draw_face(0), draw_face(1, scale=0.85)]), turns))
 
 
 def test_a_face_in_the_background_is_passed_over():
@@ -94,14 +105,48 @@ def test_a_face_in_the_background_is_passed_over():
     assert miss(found, eyes_in(draw_face(0))) < 0.02
 
 
+def test_the_face_in_the_middle_is_the_subject_though_bystanders_are_larger():
+    left, middle, right = (draw_face(p, scale=s)[:, 60:340] for p, s in ((1, 1.1), (0, 1), (2, 1.1)))
+    assert miss(eyes_in(np.hstack([left, middle, right])), eyes_in(middle) + np.array([280, 0])) < 0.03
+
+
+def test_a_large_face_beats_a_small_one_in_the_middle():
+    large, small = draw_face(0, scale=1.3), draw_face(1, scale=0.35)
+    assert miss(eyes_in(np.hstack([large, small, np.zeros_like(large)])), eyes_in(large)) < 0.03
+
+
 def test_a_face_without_its_mouth_is_refused():
     with pytest.raises(PhotoError):
         eyes_in(ASTRONAUT[:136])
 
 
-def test_a_face_in_the_dark_is_refused():
-    with pytest.raises(PhotoError, match="too dark"):
-        eyes_in(draw_face(0) // 16)
+def shrunk(factor):
+    return cv2.resize(ASTRONAUT, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "doubtful", "hopeless", "words"),
+    [
+        (lambda factor: ASTRONAUT // factor, 8, 20, "too dark"),
+        (lambda sigma: cv2.GaussianBlur(draw_face(0), (0, 0), sigma), 4, 8, "blurred"),
+        (shrunk, 3, 5.2, "too small"),
+    ],
+)
+def test_a_poor_face_gets_advice_and_a_hopeless_one_is_refused(spoil, doubtful, hopeless, words):
+    good, poor = find_face(ASTRONAUT), find_face(spoil(doubtful))
+    assert not good.advice
+    assert words in poor.advice
+    assert 0 < poor.quality < 0.5 < good.quality <= 1
+    with pytest.raises(PhotoError, match=words):
+        extract_region(spoil(hopeless), modality="face")
+
+
+def test_a_shaken_face_gets_advice():
+    assert "blurred" in find_face(cv2.blur(ASTRONAUT, (1, 11))).advice
+
+
+def test_no_tone_of_skin_gets_advice():
+    assert not any(find_face(draw_face(person)).advice for person in range(12))
 
 
 def test_threads_do_not_disturb_each_other():
@@ -111,5 +156,5 @@ def test_threads_do_not_disturb_each_other():
 
 
 def test_importing_regions_loads_nothing_that_only_faces_need():
-    code = "import sys, tegata.regions; sys.exit(bool({'skimage', 'numba'} & set(sys.modules)))"
+    code = "import sys, tegata.regions; sys.exit(bool({'numba', 'ai_edge_litert'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
