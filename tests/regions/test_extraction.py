@@ -66,7 +66,7 @@ def test_the_other_modality_is_named_where_the_photo_shows_it():
         extract_region(skimage.data.astronaut())
     with pytest.raises(PhotoError, match=r"no face.*--modality palm"):
         extract_region(draw_hand(0), modality="face")
-    with pytest.raises(PhotoError, match=r"plain background\.$"):
+    with pytest.raises(PhotoError, match=r"near the camera\.$"):
         extract_region(skimage.data.brick())
 
 

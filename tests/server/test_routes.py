@@ -83,10 +83,10 @@ def test_regions_and_advice_come_from_the_photo_just_sent(start):
     assert np.array_equal(region.pixels, site.gallery.examine(hand).region.pixels)
     assert site.terminal.submit("verify", hand, person="x", region=True).json()["region"] == url
     assert site.terminal.submit("identify", hand, region=True).json()[0]["region"] == url
-    refused = site.admin.submit("enroll", hand, encode_image(draw_hand(2, spread=0)), person="bob")
+    refused = site.admin.submit("enroll", hand, encode_image(draw_hand(2)[:270]), person="bob")
     assert refusal(refused) == (422, "unusable_photo")
     assert "Photo 2: " in refused.text
-    assert "fingers" in refused.text
+    assert "cut off" in refused.text
     assert refusal(site.terminal.submit("identify", encode_image(draw_face(1)))) == (422, "unusable_photo")
 
 

@@ -87,6 +87,14 @@ HAND_LANDMARKS = Network(
 )
 """Gives 21 (x, y, z) in its pixels, the chances of a hand and of a right one, and 21 (x, y, z) in metres."""
 
+QUICK_HAND_LANDMARKS = Network(
+    _module(
+        "hand_landmark/hand_landmark_lite", "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6"
+    ),
+    side=224,
+)
+"""The same in half the time, and less surely."""
+
 FACE_DETECTOR = Network(
     _module(
         "face_detection/face_detection_short_range",
@@ -142,6 +150,7 @@ FACE_EMBEDDING = Network(
 NETWORKS = {
     "palm-detector": PALM_DETECTOR,
     "hand-landmarks": HAND_LANDMARKS,
+    "quick-hand-landmarks": QUICK_HAND_LANDMARKS,
     "face-detector": FACE_DETECTOR,
     "far-face-detector": FAR_FACE_DETECTOR,
     "face-mesh": FACE_MESH,

@@ -28,7 +28,7 @@ class Modality:
 
 
 MODALITIES = {
-    "palm": Modality(palm.find_palm, palm.PALM_FRAMING),
+    "palm": Modality(palm.find_palm, palm.PALM_FRAMING, palm.warm),
     "face": Modality(face.find_face, face.FACE_FRAMING, face.warm, in_colour=True),
 }
 

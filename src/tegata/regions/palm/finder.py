@@ -1,67 +1,89 @@
-"""The stages from a photo to the anchors of its palm: segment, trace, find valleys, frame, judge."""
+"""The stages from a photo to the anchors of its palm: locate it, check its pose, and judge its quality.
 
-from collections.abc import Iterator
+The networks cope with any background, and with fingers that touch. They know least the grey pictures of
+scanners and capture boxes, which cut the fingers off. There the outline goes first.
+"""
+
+from typing import NamedTuple
 
 from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
+from tegata.networks import Window, load
+from tegata.networks.table import HAND_LANDMARKS, PALM_DETECTOR, QUICK_HAND_LANDMARKS
 from tegata.regions.absence import AbsenceError
 from tegata.regions.detection import Detection
-from tegata.regions.palm.doubt import doubt
-from tegata.regions.palm.hand import frame_hands
-from tegata.regions.palm.outline import trace
-from tegata.regions.palm.parameters import PALM, PALM_FRAMING
-from tegata.regions.palm.quality import check_in_view, check_legible
-from tegata.regions.palm.segmentation import Guess, Scene, segment
-from tegata.regions.palm.sightings import Sighting, likeliest, one_per_place
-from tegata.regions.palm.valleys import find_valleys
+from tegata.regions.palm.axes import Axes
+from tegata.regions.palm.landmarks import TIPS, Landmarks, read_landmarks, settle
+from tegata.regions.palm.outline import Sighting, find_outline, has_plain_rim, is_colourless
+from tegata.regions.palm.parameters import HAND
+from tegata.regions.palm.pose import choose, wrong_pose
+from tegata.regions.palm.quality import judge
+from tegata.regions.palm.sampling import coordinates, within
+from tegata.regions.palm.spotting import spot_hands, tinted
+
+
+class _Found(NamedTuple):
+    axes: Axes
+    hand: Landmarks | None
 
 
 def find_palm(pixels: Pixels) -> Detection:
     """Find the one palm in a grey or RGB photo, for `PALM_FRAMING`.
 
     Raises:
-        PhotoError: There is no open hand, or more than one, or its palm cannot be read.
+        PhotoError: There is no open palm, or more than one, or it cannot be read.
     """
-    sightings, best = _search(pixels)
-    if any(sighting.rivals(best) for sighting in sightings):
-        raise PhotoError("there is more than one hand in the photo. Show one palm at a time.")
-    check_in_view(best.hand, abs(best.axes.across))
-    anchors = best.axes.anchors()
-    check_legible(PALM_FRAMING.cut(pixels, anchors))
-    return Detection(anchors)
+    axes, hand = _locate(pixels)
+    if hand and (reason := wrong_pose(hand)):
+        raise PhotoError(reason)
+    quality, advice = judge(pixels, axes, hand if hand and axes == hand.axes else None)
+    if hand is None:
+        return Detection(axes.anchors(), quality=quality, advice=advice)
+    return Detection(axes.anchors(), coordinates(hand.points), hand.side, quality, advice)
 
 
-def _search(pixels: Pixels) -> tuple[list[Sighting], Sighting]:
-    """Try one mask after another until the matter is settled. Return all that was seen, and the likeliest."""
-    sightings: list[Sighting] = []
-    for side in PALM.sides:
-        scene = Scene(pixels, side)
-        if scene.is_blank():
-            break
-        for guess in segment(scene):
-            if found := one_per_place(_hands_in(guess, scene)):
-                sightings += found
-                if (best := likeliest(sightings)).is_settled():
-                    return sightings, best
-        if scene.zoom == 1 or (sightings and best.doubt < PALM.sure_doubt):
-            break
-    if sightings and best.is_likely():
-        return sightings, best
-    raise AbsenceError(
-        "no open hand was found. Show one palm, well lit and with the fingers apart, on a plain background."
-    )
+def warm() -> None:
+    """Load the networks."""
+    load(PALM_DETECTOR, QUICK_HAND_LANDMARKS, HAND_LANDMARKS)
 
 
-def _hands_in(guess: Guess, scene: Scene) -> Iterator[Sighting]:
-    least_radius = PALM.min_radius
-    for outline in trace(guess.mask):
-        if outline.radius < least_radius:
-            return
-        valleys = find_valleys(outline)
-        for hand in frame_hands(outline, valleys):
-            if (amount := doubt(hand, scene)) < PALM.max_doubt:
-                least_radius = max(least_radius, PALM.rival_size * outline.radius)
-                plain = scene.is_explained_by(outline.mask)
-                # On a plain background edges may be all that shows a grey hand, but colour would show too.
-                weak = guess.by_edges and (not plain or bool(scene.chroma))
-                yield Sighting(hand, amount, hand.palm.zoomed(scene.zoom), plain, weak)
+def _locate(pixels: Pixels) -> _Found:
+    if is_colourless(pixels):
+        found = _by_outline(pixels) or _by_networks(tinted(pixels))
+    else:
+        found = _by_networks(pixels) or (_by_outline(pixels) if has_plain_rim(pixels) else None)
+    if not found:
+        raise AbsenceError("no open hand was found. Show one whole hand, well lit and near the camera.")
+    return found
+
+
+def _by_networks(pixels: Pixels) -> _Found | None:
+    hands = spot_hands(pixels)
+    return _Found((hand := choose(hands)).axes, hand) if hands else None
+
+
+def _by_outline(pixels: Pixels) -> _Found | None:
+    sighting = find_outline(pixels)
+    return _with_landmarks(sighting, pixels) if sighting else None
+
+
+def _with_landmarks(sighting: Sighting, pixels: Pixels) -> _Found | None:
+    """An outline cannot tell a palm from a back. Return None if it turns out to be no hand at all."""
+    axes, (ahead, side) = sighting.axes, HAND.outline_window
+    window = Window(axes.origin - 1j * ahead * axes.across, side * axes.across)
+    if not sighting.hand.shows_digits():  # The network would make them up, on either side.
+        is_hand = sighting.is_likely() or read_landmarks(pixels, window, QUICK_HAND_LANDMARKS).presence > 0.5
+        return _Found(axes, None) if is_hand else None
+    glance = read_landmarks(pixels, window, QUICK_HAND_LANDMARKS)
+    agrees = glance.presence > HAND.min_presence and axes.distance(glance.axes) < HAND.agreement
+    if agrees and sighting.is_likely() and glance.palm_chance > HAND.sure_palm and not wrong_pose(glance):
+        return _Found(axes, glance)
+    hand = settle(tinted(pixels), glance.window if agrees else window)
+    if hand is None:
+        return _Found(axes, None) if sighting.is_likely() else None
+    if axes.distance(hand.axes) < HAND.agreement:
+        is_unclear = HAND.sure_back < hand.palm_chance < HAND.min_palm
+        return _Found(axes if sighting.is_likely() else hand.axes, None if is_unclear else hand)
+    if sighting.is_settled() and not within(pixels, hand.points[TIPS]).all():
+        return _Found(axes, None)
+    return _Found(hand.axes, hand)

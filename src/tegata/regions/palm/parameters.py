@@ -1,136 +1,142 @@
-"""The tuned constants of the palm finder, from the tuning sets (casia-tune, polyu, colour-hands).
+"""The tuned constants of the palm finder, from the tuning sets. The outline method has its own.
 
-Two units keep them free of scale. A *radius* is that of the largest disc inside the palm. A *span* is the
-distance between the two outer finger valleys.
+A *span* is the distance between the two anchors, which lie at the outer finger valleys.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tegata.regions.framing import Framing
 
 PALM_FRAMING = Framing(size=160, span=130, height=-18, margin=40, version=1)
 
+ANCHOR_WEIGHTS = {
+    # Landmark: its complex weights in the middle of the anchors, and in the vector from one to the other,
+    # for a hand whose thumb is on the left. `benchmarks/palm_anchors.py` fits them, and `USUAL_PALM`.
+    0: (0.100 - 0.053j, 0.073 + 0.019j),
+    1: (-0.010 - 0.007j, -0.015 + 0.005j),
+    2: (-0.012 + 0.057j, -0.085 + 0.024j),
+    5: (0.189 + 0.056j, -0.361 - 0.112j),
+    6: (0.104 + 0.034j, -0.065 + 0.014j),
+    9: (0.181 + 0.041j, -0.140 - 0.070j),
+    10: (0.055 + 0.033j, -0.142 + 0.126j),
+    13: (0.170 + 0.006j, 0.123 - 0.036j),
+    14: (-0.023 - 0.005j, 0.034 + 0.083j),
+    17: (0.233 - 0.060j, 0.395 - 0.026j),
+    18: (0.014 - 0.103j, 0.184 - 0.026j),
+}
+
 
 @dataclass(frozen=True)
-class PalmParameters:
+class HandParameters:
+    """How the networks are used. Each constant with its unit and its reason."""
+
+    # Spotting hands
+    paddings: tuple[float, ...] = (1, 1.7)
+    """Sides of the photo that the detector looks at. It misses a hand that fills the frame."""
+    tile: float = 0.58
+    """Sides of the photo: the squares in which a distant hand is looked for, when all else has failed."""
+    min_tiled_side: int = 600
+    """Pixels: in a smaller photo such a hand is a mere blot."""
+    tint: tuple[tuple[float, float], ...] = ((1, 0.8), (0.95, 1.05), (0.92, 1.2))
+    """The gain and the gamma of red, green and blue that give a grey photo the colour of skin."""
+    min_score: float = 0.3
+    """The detector's chance of a palm. It may be low, since the landmark network checks it."""
+    min_odds: float = 20
+    """The product of both networks' odds on a hand. An ear or a cheek leaves both in some doubt."""
+    max_boxes: int = 3
+    """Palms followed up in each look, which bounds the work on a crowd."""
+    rival_size: float = 0.7
+    """A second palm at least this large, relative to the first, makes the photo ambiguous."""
+
+    # Windows for the landmark network, as it was trained
+    box_window: tuple[float, float] = (0.5, 2.6)
+    """Sides of the detector's box: how far the window lies towards the fingers, and its own side."""
+    joint_window: tuple[float, float] = (0.1, 2.0)
+    """The same for the box around the palm and the fingers' first joints."""
+    outline_window: tuple[float, float] = (-0.35, 4.8)
+    """The same from the middle of the anchors, in spans."""
+    max_passes: int = 3
+    """Passes of the full network, each in the window that the last one gave."""
+    steady: float = 0.12
+    """Sides by which that window moves once the landmarks have settled."""
+    min_presence: float = 0.8
+    """The landmark network's chance of a hand. Real ones are nearly all above 0.95."""
+
+    # Pose
+    sure_palm: float = 0.85
+    """The quick network's chance of a palm, as against a back, below which the full one is asked."""
+    fair_palm: float = 0.6
+    """The full network's, below which it looks at the mirror image too."""
+    min_palm: float = 0.35
+    """The mean of both chances, below which the hand is taken for a back."""
+    sure_back: float = 0.23
+    """The same for a hand that its outline found. Without colour, a palm with faint lines can get to 0.3."""
+    folded: float = 0.45
+    """Palm lengths from knuckle to tip, along the hand. Straight fingers reach 0.75, and a fist's below 0."""
+
+    # Checking an outline
+    agreement: float = 0.25
+    """Spans between the outline's region and the landmarks', within which they show the same hand."""
+
+
+HAND = HandParameters()
+
+
+class Limit(NamedTuple):
+    """How matching depends on one measure of a photo.
+
+    Attributes:
+        half: Where about half of the genuine pairs fail.
+        width: The change that multiplies the odds of a match by e. Negative if less is better.
+        hopeless: Beyond it nearly all fail, and the photo is refused.
+    """
+
+    half: float
+    width: float
+    hopeless: float | None = None
+
+
+LIMITS = {
+    # From real palms that were shrunk, blurred, darkened and overexposed, and from a video of a closing hand.
+    "visible": Limit(0.8, 0.03, 0.8),  # share of the region that lies within the photo
+    "span": Limit(38, 7, 32),  # pixels of the photo
+    "clipped": Limit(0.75, -0.08, 0.85),  # share of the region that is pure white
+    "brightness": Limit(28, 7, 12),  # levels: the median of the region
+    "detail": Limit(0.0038, 0.0012, 0.003),  # contrast of the lines, as a share of the brightness
+    "sharpness": Limit(0.41, 0.04),  # that contrast over the one at twice the width
+    "noise": Limit(1.5, -0.12),  # the same ratio: noise is finer than any line
+    "reach": Limit(0.3, 0.06),  # palm lengths from knuckle to tip, of the most bent finger
+    "thumb": Limit(0.55, 0.08),  # spans from the centre line out to the thumb's tip
+    "skew": Limit(0.22, -0.03),  # by how much the palm is stretched one way and squeezed the other
+}
+
+USUAL_PALM = {
+    0: 0.37 + 1.91j,
+    1: -0.34 + 1.78j,
+    2: -0.92 + 1.35j,
+    5: -0.63 + 0.31j,
+    9: -0.21 + 0.14j,
+    13: 0.21 + 0.13j,
+    17: 0.65 + 0.26j,
+}
+"""Spans: where the landmarks of a left palm lie on its axes, on average."""
+
+
+@dataclass(frozen=True)
+class QualityParameters:
     """Each constant with its unit and its reason."""
 
-    # Segmenting
-    sides: tuple[int, ...] = (320, 640)
-    """Pixels: the photo is searched at these sizes. The second finds distant hands and narrow gaps."""
-    exposure: float = 160
-    """Levels: the brightest parts of a dimmer photo are raised to this."""
-    levels: tuple[float, ...] = (0.7, 0.4, 1.0, 1.3, 0.2)
-    """Thresholds, from 0 at the background through 1 at Otsu's to 2 at the hand. Webs lie in shade."""
-    min_colour: float = 2.0
-    """Levels of chroma: a photo whose colour varies less is searched by brightness alone."""
-    edge_strengths: tuple[float, ...] = (6, 4, 9, 2.7, 14, 1.8)
-    """Levels per pixel from which a slope counts as the edge of something."""
-    min_outline: int = 75
-    """Pixels on such edges, below which a photo is blank. The disc of the smallest palm is this far round."""
-    slit_depths: tuple[float, ...] = (0.2, 0.12, 0.07)
-    """Share of the brightness beside it by which the line between two touching fingers is darker."""
-    clutter_strengths: tuple[float, float] = (6, 20)
-    """Levels per pixel from which an edge is clutter: outside the hand, and inside, where creases are."""
-    max_clutter: float = 0.006
-    """Share of a photo with a plain background that may be such edges."""
-    min_background: float = 0.05
-    """Share of such a photo that lies clear of the hand."""
-
-    # Tracing
-    min_radius: float = 12
-    """Pixels: in a smaller palm the gaps between fingers are not resolved."""
-    max_speck: int = 40
-    """Pixels around a hole that is too small to be a gap between fingers."""
-    max_palms: int = 7
-    """Discs tried in each mask. Things in the background may be thicker than the hand."""
-
-    # Finding valleys
-    valley_reach: float = 2.2
-    """Radii from the palm's centre within which valleys lie."""
-    valley_rise: tuple[float, float] = (0.02, 0.15)
-    """Radii: both sides of a valley rise by the second, or by the first where the frame cuts them off."""
-    valley_flare: float = 6
-    """Width over rise at most. A straight edge, such as the side of the palm, has over 7."""
-    max_valleys: int = 24
-    """Those nearest the centre are kept, which bounds the work on clutter."""
-    web_softness: float = 0.03
-    """Spans: the bottom of a valley is the mean of its edge over about this depth."""
-
-    # The shape of a hand, in spans
-    middle_across: float = 0.17
-    """How far the middle valley may lie off centre. A thumb's valley among the three puts it further."""
-    middle_down: tuple[float, float] = (-0.38, 0.26)
-    """Where it may lie below the outer two: above in a free hand, below where a scanner's peg hides it."""
-    radii: tuple[float, float] = (0.58, 1.3)
-    """The size of the palm's disc."""
-    min_palm_depth: float = 0.5
-    """How far its centre lies below the outer valleys at least."""
-    usual_radius: float = 0.92
-    """Its size in most hands, once the span is steadied."""
-    max_splay: float = 1.4
-    """Radians between the way a valley opens and the way the fingers point."""
-    half_widths: tuple[float, float, float] = (0.68, 0.9, 1.12)
-    """The least, usual and greatest distance from the centre line to a side of the palm."""
-    width_depths: tuple[float, float] = (0.2, 0.45)
-    """Where the sides are measured: below the fingers and above the thumb."""
-    width_weight: float = 0.8
-    """Share of the scale that is taken from the palm's width. The span changes as fingers spread."""
-
-    # Choosing among hands. A doubt is a sum of `FLAWS`, and about the log of the odds against.
-    sure_doubt: float = 1.0
-    """Most clean hands stay below it."""
-    fair_doubt: float = 2.2
-    """The most that is accepted in clutter, which is full of look-alikes, or without trying every mask."""
-    plain_doubt: float = 3.8
-    """Beyond it, with all masks that agree, a shape on a plain background is no hand. Faces are over 4."""
-    max_doubt: float = 6.0
-    """Beyond it a mask adds nothing to the others."""
-    agreement: float = 0.06
-    """Spans between two regions that count as the same."""
-    quorum: int = 3
-    """Masks that must agree to end the search on a cluttered background."""
-    rival_doubt: float = 2.5
-    """A second hand only counts if it is clearly one."""
-    rival_distance: float = 1.3
-    """Spans between regions that cannot be on the same hand."""
-    rival_size: float = 0.7
-    """A second hand at least this large, relative to the first, makes the photo ambiguous."""
-
-    # Quality
-    min_visible: float = 0.8
-    """Share of the region that lies within the photo."""
-    min_span: float = 40
-    """Pixels of the photo. Below it the lines of the palm merge."""
+    fair: float = 0.65
+    """The quality below which a photo gets advice, and is not enrolled. About half of such probes fail."""
+    near: float = 0.18
+    """The span over the photo's shorter side, from which the whole hand cannot come much closer."""
     white: int = 250
     """Levels from which a pixel counts as clipped."""
-    max_clipped: float = 0.7
-    """Share of the region that may be pure white."""
-    min_brightness: float = 12
-    """Levels: the median of the region."""
-    min_detail: float = 0.004
-    """Contrast of the palm's lines, as a share of its brightness. The softest real palms have 0.0057."""
+    line_widths: tuple[float, float, float] = (1.2, 2.4, 4.8)
+    """Pixels of the region: blurs between which lie the creases, and the shading beside them."""
+    backlit: tuple[float, float] = (80, 2.5)
+    """Levels below which a palm is backlit, if a tenth of the photo is this many times as bright."""
 
 
-PALM = PalmParameters()
-
-FLAWS = {
-    # Name: (allowance, weight of the excess). Nine in ten real hands stay within an allowance. The weights
-    # are rounded from a logistic regression of right against wrong regions, on the tuning sets, their
-    # altered copies, and photos without a hand.
-    "off_hand": (0.015, 45),  # share of the region that shows background
-    "off_photo": (0.0, 12),  # share of the region beyond the frame
-    "uneven": (0.05, 30),  # spans by which the middle valley is off centre
-    "arched": (0.2, 12),  # spans by which it is above the outer two
-    "lopsided": (0.04, 30),  # spans by which the palm is off the centre of the fingers
-    "disproportion": (0.2, 8),  # log of the palm's radius over the usual one, either way
-    "sideless": (0.0, 8),  # share of the palm's sides where the mask does not end
-    "small": (1.9, 3),  # log of the photo's side over the span: small look-alikes abound
-    "fingerless": (0.34, 4.5),  # share of the worst finger's root that is not shaped like one
-    "discoloured": (0.35, 4),  # difference of the worst finger from the palm, over the palm's brightness
-    "gapless": (-0.25, 8),  # minus the same for the gaps between the fingers
-    "flat": (0.5, 2.5),  # minus log of the palm's gentler slopes: walls and sky have none
-    "blotched": (0.9, 2.3),  # log of the palm's steepest slopes over its usual ones
-    "leaky": (0.8, 3),  # the same around the valleys, where it means that background was taken for hand
-    "faint": (-1.3, 3.5),  # log of the palm's slopes over those of the faintest valley
-}
+QUALITY = QualityParameters()

@@ -1,35 +1,100 @@
-"""Refuse a palm whose lines cannot be read, and say what to change."""
+"""Judge how likely a palm is to match, and say what to change.
+
+Each measure of the photo gives a chance that it does no harm. The quality is the product of these chances,
+and the advice is about the least of them.
+"""
+
+import math
 
 import cv2
 import numpy as np
 
 from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
-from tegata.regions.palm.hand import REGION, Hand
-from tegata.regions.palm.parameters import PALM
-from tegata.regions.palm.sampling import quantile
+from tegata.regions.palm.axes import REGION, Axes
+from tegata.regions.palm.landmarks import THUMB, TIPS, Landmarks
+from tegata.regions.palm.parameters import LIMITS, PALM_FRAMING, QUALITY, Limit
+from tegata.regions.palm.sampling import quantile, within
+
+_BLURRED = "the palm is too blurred to show its lines. Hold it still, and focus on it."
+_DARK = "the palm is too dark. Put more light on it."
+_CUPPED = "the hand is cupped. Hold it flat, with the fingers straight and the thumb out."
+_ADVICE = {
+    "visible": "the palm is cut off by the edge of the photo. Move the hand to the middle.",
+    "span": "the hand is too far away, and too small to show its lines. Come closer.",
+    "clipped": "the palm is overexposed. Turn the flash off, or use less light.",
+    "brightness": _DARK,
+    "detail": _BLURRED,
+    "sharpness": _BLURRED,
+    "noise": _DARK,
+    "reach": _CUPPED,
+    "thumb": _CUPPED,
+    "skew": "the palm is seen at a slant. Hold it square to the camera.",
+}
+_COARSE = "the photo is too coarse: the palm is too small to show its lines. Use a photo with more pixels."
+_BACKLIT = "the palm is backlit. Turn so that the light falls on it, and not into the camera."
 
 
-def check_in_view(hand: Hand, span: float) -> None:
-    """Raise `PhotoError` unless the photo shows enough of the palm, whose span in its pixels is given."""
-    if hand.outline.sees(hand.palm.place(REGION)).mean() < PALM.min_visible:
-        raise PhotoError("the palm is cut off by the edge of the photo. Move the hand to the middle.")
-    if span < PALM.min_span:
-        raise PhotoError("the hand is too small to show its lines. Move it closer, or use a larger photo.")
+def judge(pixels: Pixels, axes: Axes, hand: Landmarks | None) -> tuple[float, str]:
+    """Return the quality of a palm from 0 to 1, and advice if it is poor.
+
+    Args:
+        hand: Its landmarks, if they can be trusted to the tips of the fingers.
+
+    Raises:
+        PhotoError: Matching is hopeless.
+    """
+    measures = _measure_region(pixels, axes) | (_measure_pose(pixels, hand) if hand else {})
+    for name, value in measures.items():
+        if _is_hopeless(value, LIMITS[name]):
+            raise PhotoError(_advise(name, measures, pixels))
+    chances = {name: _chance(value, LIMITS[name]) for name, value in measures.items()}
+    quality, worst = math.prod(chances.values()), min(chances, key=chances.__getitem__)
+    return quality, _advise(worst, measures, pixels) if quality < QUALITY.fair else ""
 
 
-def check_legible(region: Pixels) -> None:
-    """Raise `PhotoError` unless the lines of the palm can be made out."""
-    if np.mean(region >= PALM.white) > PALM.max_clipped:
-        raise PhotoError("the palm is overexposed. Turn the flash off, or use less light.")
-    if quantile(region, 0.5) < PALM.min_brightness:
-        raise PhotoError("the palm is too dark. Put more light on it.")
-    if _detail(region) < PALM.min_detail:
-        raise PhotoError("the palm is too blurred to show its lines. Hold it still, and focus on it.")
-
-
-def _detail(region: Pixels) -> float:
-    """Return the contrast of the clearer lines, at the width of a crease, as a share of the brightness."""
+def _measure_region(pixels: Pixels, axes: Axes) -> dict[str, float]:
+    """Causes come before their effects: a tiny or overexposed palm lacks detail too."""
+    region = PALM_FRAMING.cut(pixels, axes.anchors())
     levels = np.log(region + np.float32(8))
-    fine, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (1.2, 2.4))
-    return quantile(np.abs(fine - coarse)[::2, ::2], 0.9)
+    blurs = [cv2.GaussianBlur(levels, (0, 0), sigma)[::2, ::2] for sigma in QUALITY.line_widths]
+    lines, shading = (quantile(np.abs(band), 0.9) for band in np.diff(blurs, axis=0))
+    return {
+        "visible": float(within(pixels, axes.place(REGION)).mean()),
+        "span": abs(axes.across),
+        "clipped": float(np.mean(region >= QUALITY.white)),
+        "brightness": quantile(region, 0.5),
+        "detail": lines,
+        **dict.fromkeys(("sharpness", "noise"), lines / max(shading, 1e-9)),
+    }
+
+
+def _measure_pose(pixels: Pixels, hand: Landmarks) -> dict[str, float]:
+    """A tip beyond the edge of the photo is a guess, but it does not cover the palm."""
+    axes, seen = hand.axes, within(pixels, hand.points)
+    thumb = ((hand.points[THUMB[-1]] - axes.origin) / axes.across).real * (-1 if hand.side == "left" else 1)
+    return {
+        "reach": hand.reaches[seen[TIPS]].min(initial=1),
+        "thumb": thumb if seen[THUMB[-1]] else math.inf,
+        "skew": hand.skew,
+    }
+
+
+def _is_hopeless(value: float, limit: Limit) -> bool:
+    return limit.hopeless is not None and (value - limit.hopeless) / limit.width < 0
+
+
+def _chance(value: float, limit: Limit) -> float:
+    return (1 + math.tanh((value - limit.half) / limit.width / 2)) / 2
+
+
+def _advise(fault: str, measures: dict[str, float], pixels: Pixels) -> str:
+    """Name the cause of a fault. Lines are lost to too few pixels and to backlight, as well as to blur."""
+    is_soft, (dim, contrast) = _ADVICE[fault] == _BLURRED, QUALITY.backlit
+    if fault == "span" or (is_soft and measures["span"] < PALM_FRAMING.span / 2):
+        return _COARSE if measures["span"] > QUALITY.near * min(pixels.shape[:2]) else _ADVICE["span"]
+    if (is_soft or _ADVICE[fault] == _DARK) and measures["brightness"] < dim:
+        surroundings = quantile(pixels[::8, ::8], 0.9)
+        if surroundings > max(contrast * measures["brightness"], dim):
+            return _BACKLIT
+    return _ADVICE[fault]

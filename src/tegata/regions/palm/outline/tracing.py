@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from cv2.typing import Point
 
-from tegata._support.arrays import Flags, Pixels
-from tegata.regions.palm.parameters import PALM
-from tegata.regions.palm.sampling import Points, sample
+from tegata._support.arrays import Flags, Pixels, Points
+from tegata.regions.palm.outline.parameters import OUTLINE
+from tegata.regions.palm.sampling import sample, within
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +30,7 @@ class Outline:
 
     def sees(self, points: Points) -> Flags:
         """Tell which points lie within the photo."""
-        height, width = self.mask.shape
-        return (points.real > 0) & (points.real < width - 1) & (points.imag > 0) & (points.imag < height - 1)
+        return within(self.mask, points)
 
     def covers(self, points: Points) -> Flags:
         """Tell which points lie on the blob."""
@@ -45,9 +44,9 @@ def trace(mask: Pixels) -> Iterator[Outline]:
     depth = cv2.distanceTransform(framed, cv2.DIST_L2, 5)[1:-1, 1:-1]
     peaks = depth * (depth >= cv2.dilate(depth, np.ones((9, 9), np.uint8)))
     traced: list[Outline] = []
-    for _ in range(PALM.max_palms):
+    for _ in range(OUTLINE.max_palms):
         _, radius, _, centre = cv2.minMaxLoc(peaks)
-        if radius < PALM.min_radius:
+        if radius < OUTLINE.min_radius:
             return
         same = next((outline for outline in traced if outline.mask[centre[1], centre[0]]), None)
         blob, contours = (same.mask, same.contours) if same else _blob_at(solid, centre)
@@ -65,5 +64,5 @@ def _blob_at(mask: Pixels, point: Point) -> tuple[Pixels, list[Points]]:
 def _without_specks(mask: Pixels) -> Pixels:
     """Fill the small holes that creases, moles and glints leave."""
     contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    specks = [c for c in contours if len(c) < PALM.max_speck and cv2.contourArea(c, oriented=True) > 0]
+    specks = [c for c in contours if len(c) < OUTLINE.max_speck and cv2.contourArea(c, oriented=True) > 0]
     return np.asarray(cv2.drawContours(mask.copy(), specks, -1, 1, cv2.FILLED))

@@ -7,10 +7,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from tegata._support.arrays import Floats, Integers
-from tegata.regions.palm.outline import Outline
-from tegata.regions.palm.parameters import PALM
-from tegata.regions.palm.sampling import Points
+from tegata._support.arrays import Floats, Integers, Points
+from tegata.regions.palm.outline.parameters import OUTLINE
+from tegata.regions.palm.outline.tracing import Outline
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,26 +32,26 @@ class Valley:
     def floor(self, up: complex) -> complex:
         """Return its lowest point to a fraction of a pixel, given a vector of one span along the fingers."""
         depths = -(self.web / up).real
-        weights = np.exp((depths - depths.max()) / PALM.web_softness)
+        weights = np.exp((depths - depths.max()) / OUTLINE.web_softness)
         return complex((weights * self.web).sum() / weights.sum())
 
 
 def find_valleys(outline: Outline) -> list[Valley]:
     """Return the valleys around a palm, the nearest first."""
     valleys = [valley for contour in outline.contours for valley in _valleys_along(contour, outline)]
-    return sorted(valleys, key=lambda valley: abs(valley.bottom - outline.centre))[: PALM.max_valleys]
+    return sorted(valleys, key=lambda valley: abs(valley.bottom - outline.centre))[: OUTLINE.max_valleys]
 
 
 def _valleys_along(contour: Points, outline: Outline) -> Iterator[Valley]:
     """Walk both ways from each nearest point, and keep it if the sides rise steeply enough."""
-    least_rise, full_rise = PALM.valley_rise
+    least_rise, full_rise = OUTLINE.valley_rise
     distances = np.abs(contour - outline.centre) / outline.radius
-    if distances.min() > PALM.valley_reach:
+    if distances.min() > OUTLINE.valley_reach:
         return
     distances += 1e-9 * np.arange(len(contour))  # breaks ties
     cut_off = ~outline.sees(contour)
     for index in _minima(distances, reach=int(full_rise * outline.radius)):
-        if cut_off[index] or distances[index] > PALM.valley_reach:
+        if cut_off[index] or distances[index] > OUTLINE.valley_reach:
             continue
         rises = distances - distances[index]
         stops = np.flatnonzero(cut_off | (rises > full_rise) | (rises < 0))
@@ -62,7 +61,7 @@ def _valleys_along(contour: Points, outline: Outline) -> Iterator[Valley]:
         ends = stops[[after - 1, after % len(stops)]]
         web = contour.take(ends[0] + np.arange((ends[1] - ends[0]) % len(contour) + 1), mode="wrap")
         mouth = abs(web[0] - web[-1]) / outline.radius
-        if rises[ends].min() > least_rise and mouth < PALM.valley_flare * rises[ends].mean():
+        if rises[ends].min() > least_rise and mouth < OUTLINE.valley_flare * rises[ends].mean():
             yield Valley(complex(contour[index]), web)
 
 

@@ -7,11 +7,13 @@ way in which faces, textures and masks that leak into the background differ from
 import cv2
 import numpy as np
 
-from tegata._support.arrays import Floats, Pixels
-from tegata.regions.palm.hand import REGION, Hand
-from tegata.regions.palm.parameters import FLAWS, PALM
-from tegata.regions.palm.sampling import Points, grid, quantile, sample
-from tegata.regions.palm.segmentation import Scene
+from tegata._support.arrays import Floats, Pixels, Points
+from tegata.regions.palm.axes import REGION
+from tegata.regions.palm.outline.hand import Hand
+from tegata.regions.palm.outline.parameters import FLAWS, OUTLINE
+from tegata.regions.palm.outline.segmentation import Scene
+from tegata.regions.palm.parameters import QUALITY
+from tegata.regions.palm.sampling import grid, quantile, sample
 
 
 def _finger_strips() -> Points:
@@ -34,7 +36,7 @@ def doubt(hand: Hand, scene: Scene) -> float:
         for name, value in measure(hand, scene).items():
             allowance, weight = FLAWS[name]
             total += weight * max(0, value - allowance)
-        if total > PALM.max_doubt:
+        if total > OUTLINE.max_doubt:
             return np.inf
     return total
 
@@ -50,7 +52,7 @@ def _shape_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
         "uneven": abs(middle.real),
         "arched": -middle.imag,
         "lopsided": abs(hand.palm.origin - hand.fingers.origin) / span,
-        "disproportion": abs(np.log(outline.radius / abs(hand.palm.across) / PALM.usual_radius)),
+        "disproportion": abs(np.log(outline.radius / abs(hand.palm.across) / OUTLINE.usual_radius)),
         "sideless": float(outline.covers(hand.palm.place(_SIDES)).all(axis=-1).mean()),
         "small": np.log(max(scene.grey.shape) / span),
     }
@@ -82,7 +84,7 @@ def _contrasts(places: Pixels, palm: Floats) -> Floats:
 def _skin_flaws(hand: Hand, scene: Scene) -> dict[str, float]:
     """Skin is smooth but not flat, and the edges of a hand run along its outline, not through it."""
     region = hand.palm.place(REGION)
-    clipped = sample(scene.grey, region) >= PALM.white  # says nothing about the skin there
+    clipped = sample(scene.grey, region) >= QUALITY.white  # says nothing about the skin there
     palm = np.where(clipped, 2, sample(scene.slopes, region))
     roughness = quantile(palm, 0.75) + 1
     knuckles = hand.fingers.place(_KNUCKLES)

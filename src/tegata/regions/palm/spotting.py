@@ -1,0 +1,59 @@
+"""Find hands against any background: a detector proposes palms, and the landmark network checks them."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from tegata._support.arrays import Pixels
+from tegata.images import to_grey
+from tegata.networks import Box, Window, detect
+from tegata.networks.table import PALM_DETECTOR, QUICK_HAND_LANDMARKS
+from tegata.regions.palm.landmarks import Landmarks, read_landmarks, settle
+from tegata.regions.palm.parameters import HAND
+
+
+def spot_hands(pixels: Pixels) -> list[Landmarks]:
+    """Return the hands that the first successful look shows, the largest first."""
+    for look in _looks(pixels):
+        hands: list[Landmarks] = []
+        for box in detect(PALM_DETECTOR, pixels, look, HAND.min_score)[: HAND.max_boxes]:
+            if any(_holds(hand, box.centre) for hand in hands):
+                continue
+            hand = settle(pixels, read_landmarks(pixels, _window(box), QUICK_HAND_LANDMARKS).window)
+            if hand and _is_real(box, hand) and not any(_holds(other, hand.axes.centre) for other in hands):
+                hands.append(hand)
+        if hands:
+            return sorted(hands, key=lambda hand: -abs(hand.axes.across))
+    return []
+
+
+def tinted(pixels: Pixels) -> Pixels:
+    """Return a grey photo in the colour of skin, without which the detector misses many hands."""
+    grey, levels = to_grey(pixels), np.linspace(0, 1, 256)
+    tables = (np.rint(255 * gain * levels**gamma).astype(np.uint8) for gain, gamma in HAND.tint)
+    return np.asarray(cv2.merge([cv2.LUT(grey, table) for table in tables]))
+
+
+def _looks(pixels: Pixels) -> Iterator[Window]:
+    """The whole photo; then from afar, for a hand that fills it; then its corners, for a distant one."""
+    yield from (Window.around(pixels, padding) for padding in HAND.paddings)
+    height, width = pixels.shape[:2]
+    if max(height, width) >= HAND.min_tiled_side:
+        side = HAND.tile * max(height, width)
+        xs, ys = ([side / 2, end - side / 2] if end > side else [end / 2] for end in (width, height))
+        yield from (Window(complex(x, y), side) for y in ys for x in xs)
+
+
+def _window(box: Box) -> Window:
+    up = box.size * np.exp(1j * np.angle(box.points[2] - box.points[0]))  # From wrist to middle knuckle.
+    ahead, side = HAND.box_window
+    return Window(box.centre + ahead * up, side * up * 1j)
+
+
+def _is_real(box: Box, hand: Landmarks) -> bool:
+    return box.score * hand.presence > HAND.min_odds * (1 - box.score) * (1 - hand.presence)
+
+
+def _holds(hand: Landmarks, point: complex) -> bool:
+    return abs(point - hand.axes.centre) < abs(hand.axes.across)
