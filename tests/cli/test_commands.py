@@ -38,7 +38,7 @@ def test_compare_answers_in_words_json_and_status(call, hands, probe, status, ve
     assert call("compare", *photos)[1].startswith(verdict)
     returned, out, _ = call("compare", *photos, "--json")
     assert returned == status
-    assert json.loads(out) == vars(tegata.compare(*photos))
+    assert json.loads(out) == tegata.compare(*photos).summary()
 
 
 def test_evaluate_prints_the_documented_keys(call, hands):
