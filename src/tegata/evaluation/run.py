@@ -27,6 +27,8 @@ from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Decider, Pipeline
 from tegata.pipeline.decider import check_fmr
+from tegata.regions import extract_region
+from tegata.regions.face.noticing import spread
 
 
 def evaluate(
@@ -95,6 +97,8 @@ def evaluate(
         samples, refused = extract_samples(found.photos, pipeline, progress)
         failed = (*found.unlabelled, *refused)
         require_pairs(folder, protocol, chosen, samples, failed)
+        if pipeline.misjudges(extract_region(each.path, cropped=True).pixels for each in spread(samples)):
+            pipeline = pipeline.for_faces()
         extracted = time.perf_counter()
         pairing, (enrolled, _) = protocol.pair(chosen, samples), protocol.split(samples)
         widest = int(np.diff(pairing.bounds).max())
@@ -117,7 +121,7 @@ def evaluate(
             enroll=enroll,
             seed=seed,
             identity=identity,
-            modality=modality,
+            modality=pipeline.modality,
             cropped=cropped,
             matcher=chosen.variant,
             fmr=fmr,

@@ -9,15 +9,17 @@ import json
 import logging
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tegata._support.arrays import Pixels
 from tegata.errors import GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery.migration import shelved_as
 from tegata.gallery.records import NewSample, Record
@@ -25,7 +27,8 @@ from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Transaction
-from tegata.pipeline import Pipeline, Probe
+from tegata.pipeline import Decider, Pipeline, Probe
+from tegata.regions.face.noticing import LOOKS
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
@@ -61,6 +64,11 @@ class Contents:
     def is_stale(self) -> bool:
         """Whether the stored templates and sketches stem from another version of matcher or framing."""
         return self.state.derivation != self.pipeline.identity
+
+    def decider(self, fmr: float) -> Decider:
+        """Return the decider for what the samples show, whatever they were called."""
+        faces = self.state.faces if self.state.format == FORMAT else self._holds_faces()
+        return (self.pipeline.for_faces() if faces else self.pipeline).decider(fmr)
 
     def shelf(self, number: int) -> list[Entry]:
         """Return the samples on one shelf. Each person's are all on one."""
@@ -178,6 +186,8 @@ class Contents:
             self._rows.write(rows)
         self._shelve(added)
         self._changed(len(added))
+        if self.state.samples - len(added) < LOOKS:
+            self.state.faces = self._holds_faces()
 
     def remove(self, person: str) -> int:
         """Delete all that stems from a person, and return how many samples they had."""
@@ -229,6 +239,14 @@ class Contents:
         """Bring a gallery of an earlier format up to this one."""
         self.state.format = FORMAT
         self._reshelve(self)
+        self.state.faces = self._holds_faces()
+
+    def _holds_faces(self) -> bool:
+        def regions() -> Iterator[Pixels]:
+            first = islice((sample for number in range(SHELVES) for sample in self.shelf(number)), LOOKS)
+            yield from (record.surround.pixels for record in self.records(list(first)))
+
+        return bool(self.state.settings["cropped"]) and self.pipeline.misjudges(regions())
 
     def _reshelve(self, old: "Contents") -> None:
         everyone: dict[Entry, bytes] = {}

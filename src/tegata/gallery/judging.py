@@ -27,13 +27,11 @@ class SampleJudge:
     def verify(self, person: str, probe: Probe, fmr: float) -> Decision:
         with self._vault.reading() as contents:
             template, samples = contents.template_of(probe), contents.require_usable(person)
-            return contents.pipeline.decider(fmr).verify(
-                score_samples(contents, template, samples), probe.advice
-            )
+            return contents.decider(fmr).verify(score_samples(contents, template, samples), probe.advice)
 
     def identify(self, probe: Probe, fmr: float) -> Identification:
         with self._vault.reading(current=True) as contents:
-            decider, among = contents.pipeline.decider(fmr), contents.state.samples
+            decider, among = contents.decider(fmr), contents.state.samples
             found, scores = self._index.search(
                 contents, contents.template_of(probe), decider.threshold(among)
             )
@@ -41,7 +39,7 @@ class SampleJudge:
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Look for someone else whom a new sample matches. The caller holds the write lock."""
-        threshold = _strictest(contents.pipeline.decider(DUPLICATE_FMR), len(new) * contents.state.samples)
+        threshold = _strictest(contents.decider(DUPLICATE_FMR), len(new) * contents.state.samples)
         for sample in new:
             samples, scores = self._index.search(contents, sample.template, threshold, without=person)
             if (scores >= threshold).any():
@@ -52,7 +50,7 @@ class SampleJudge:
         """Do what the next `identify` would wait for, and raise if it could not decide."""
         with self._vault.reading(current=True) as contents:
             self._index.refresh(contents)
-            contents.pipeline.decider(fmr).threshold(contents.state.samples)
+            contents.decider(fmr).threshold(contents.state.samples)
 
 
 def _strictest(decider: Decider, samples: int) -> float:

@@ -23,6 +23,7 @@ class State:
         stamp: New with every change of people or templates.
         shelves: The id of each shelf's rows, or "" for an empty shelf.
         notes: The id of each note's row, by its name.
+        faces: The samples are cropped faces, though the settings say palm.
         format: That of the head, which is not sealed but is bound to its body.
     """
 
@@ -32,6 +33,7 @@ class State:
     stamp: str = ""
     shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
     notes: dict[str, str] = field(default_factory=dict)
+    faces: bool = False
     format: int = FORMAT
 
     @classmethod

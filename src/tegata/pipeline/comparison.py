@@ -64,7 +64,11 @@ def compare(
     second = pipeline.examine(probe, _file_of(probe) or "the probe")
     references = engine.references([first.template], [first.region.name])
     advice = " ".join(f"{each.region.name}: {each.advice}" for each in (first, second) if each.advice)
-    decision = decider.verify(engine.score([second.template], references, [score_name]).ravel(), advice)
+    decision = decider.verify(
+        scores := engine.score([second.template], references, [score_name]).ravel(), advice
+    )
+    if decision and pipeline.misjudges(each.region.pixels for each in (first, second)):
+        decision = pipeline.for_faces().decider(fmr, score_name).verify(scores, advice)
 
     if explain is not None:
         from tegata.pipeline.explanation import draw_explanation  # Matplotlib is slow to import.

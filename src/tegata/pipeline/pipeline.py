@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self, Unpack
 
+from tegata._support.arrays import Pixels
 from tegata._support.defaults import DEFAULT_MATCHER, DEFAULT_MODALITY, DEFAULT_SCRAMBLED_MATCHER
 from tegata.errors import PhotoError, TegataError
 from tegata.images import Photo, read_photo
@@ -21,6 +22,7 @@ from tegata.pipeline.calibration import Calibration, shipped_curve
 from tegata.pipeline.decider import Decider
 from tegata.regions import MODALITIES, Framing, Region, Surround
 from tegata.regions.extraction import MAX_PHOTO_SIDE, region_in
+from tegata.regions.face.noticing import are_faces
 from tegata.regions.modalities import find_modality
 from tegata.scrambling.header import Scrambling
 from tegata.scrambling.recognition import first_scrambling, scrambled_face
@@ -160,6 +162,15 @@ class Pipeline:
         return Decider(
             Calibration(f"The score {score} of {matcher.variant} on a {self.modality}", curve), fmr
         )
+
+    def misjudges(self, regions: Iterable[Pixels]) -> bool:
+        """Tell whether these are cropped faces that would get the far lower thresholds of palms."""
+        takes_palms = self.cropped and self.modality == "palm" and not isinstance(self.matcher, Learns)
+        return takes_palms and are_faces(list(regions))
+
+    def for_faces(self) -> Self:
+        """Return the pipeline that decides rightly where this one `misjudges`. Its templates are the same."""
+        return replace(self, modality="face")
 
     def warm(self) -> None:
         """Do now what the first photo would wait for. The advice on a failed search needs every finder."""
