@@ -29,13 +29,13 @@ class SampleJudge:
         with self._vault.reading() as contents:
             templates, samples = _templates(contents, probes), contents.require_usable(person)
             scores = np.concatenate([score_samples(contents, each, samples) for each in templates])
-        thresholds = contents.pipeline.decider(fmr).thresholds
+            thresholds = contents.decider(fmr).thresholds
         return lambda fmr: Decider(thresholds, fmr).verify(scores, probes[0].advice)
 
     def weigh_search(self, probes: Sequence[Probe], fmr: float) -> Callable[[float], Identification]:
         """Like `weigh_claim`, for this FMR and lower ones."""
         with self._vault.reading(current=True) as contents:
-            decider, among = contents.pipeline.decider(fmr), contents.state.samples * len(probes)
+            decider, among = contents.decider(fmr), contents.state.samples * len(probes)
             templates, threshold = _templates(contents, probes), decider.threshold(among)
             searches = [self._index.search(contents, template, threshold) for template in templates]
         people = [sample.person for found, _ in searches for sample in found]
@@ -44,7 +44,7 @@ class SampleJudge:
 
     def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
         """Look for someone else whom a new sample matches. The caller holds the write lock."""
-        threshold = contents.pipeline.decider(DUPLICATE_FMR).threshold(len(new) * contents.state.samples)
+        threshold = contents.decider(DUPLICATE_FMR).threshold(len(new) * contents.state.samples)
         for sample in new:
             samples, scores = self._index.search(contents, sample.template, threshold, without=person)
             if (scores >= threshold).any():
@@ -55,7 +55,7 @@ class SampleJudge:
         """Do what the next `identify` would wait for, and raise if it could not decide."""
         with self._vault.reading(current=True) as contents:
             self._index.refresh(contents)
-            contents.pipeline.decider(fmr).threshold(contents.state.samples)
+            contents.decider(fmr).threshold(contents.state.samples)
 
 
 def _templates(contents: Contents, probes: Sequence[Probe]) -> list[Any]:
