@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from common import DATA, on_cores, photos_of, print_table, run_parts
 
-from tegata.images import encode_image, read_photo
+from tegata.images import Picture, encode_image, read_photo
 from tegata.images.frames import read_frames
 from tegata.liveness import Watch, repeats, watch_frames
 from tegata.liveness.following import TRAITS
@@ -102,7 +102,7 @@ def speed(options):
     rng = np.random.default_rng(0)
     turns = [[_read(path) for path in paths[:7]] for paths in _fei(options)[:10]]
     streams = {
-        "hand2.mp4, all of it": (PALM, _video()),
+        "hand2.mp4, all of it": (PALM, list(map(Picture, _video()))),
         "the same as JPEGs": (PALM, [encode_image(frame, quality=80) for frame in _video()]),
         "a bent picture of a hand": (PALM, list(clips.bent(_video()[0], rng, 200))),
         "no hand in view": (PALM, [frame for turn in turns for frame in turn]),

@@ -15,8 +15,7 @@ JOINTS = (0.05, 0.38, 0.68)
 """Where a finger folds, as fractions of its length."""
 
 _CLOSING = -0.3  # radians per palm width from the middle finger: fingers that touch lean towards it
-# For each digit from the little finger on: the share of it that a curl hides, and how late it joins in.
-_CURLING = ((0.35, 0.6), (0.55, 0.8), (0.5, 2), (0.25, 3), (0.1, 1))
+_CURLING = (0.3, 0.6, 0.55, 0.2, 0.1)  # what a curl hides of each digit, from the little finger on
 
 
 @dataclass(frozen=True)
@@ -67,11 +66,11 @@ class Anatomy:
     def curled(self, curl: float) -> Self:
         """Return the hand with its digits bent towards the camera, each by its own share of `curl`."""
         *fingers, thumb = (
-            replace(digit, length=digit.length * (1 - share * curl**lag))
-            for digit, (share, lag) in zip((*self.fingers, self.thumb), _CURLING, strict=True)
+            replace(digit, length=digit.length * (1 - share * curl))
+            for digit, share in zip((*self.fingers, self.thumb), _CURLING, strict=True)
         )
         return replace(
-            self, fingers=tuple(fingers), thumb=replace(thumb, angle=thumb.angle * (1 - 0.7 * curl))
+            self, fingers=tuple(fingers), thumb=replace(thumb, angle=thumb.angle * (1 - 0.9 * curl))
         )
 
     def outlines(self) -> list[Floats]:

@@ -47,7 +47,7 @@ def draw_hand(
     """
     anatomy, skin = _person(person)
     rng = np.random.default_rng([person, shot, 1])
-    anatomy = anatomy.posed(spread * (1 - 0.8 * curl), rng).curled(curl)
+    anatomy = anatomy.posed(spread * (1 - curl), rng).curled(curl)
     view = _View(
         shape=size[::-1],
         centre=_HAND_CENTRE + rng.uniform(-0.03, 0.03, 2),

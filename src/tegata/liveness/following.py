@@ -1,5 +1,6 @@
 """Keep one hand or face in sight from frame to frame, with the landmark network alone where it can."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from tegata.liveness.hand import HAND_TRAIT
 from tegata.liveness.head import HEAD_TRAIT
 from tegata.liveness.parameters import MAX_FRAME_SIDE, WATCH
 from tegata.liveness.pictures import Detail, detail_of
-from tegata.liveness.sameness import texture_at
+from tegata.liveness.sameness import texture_of
 from tegata.liveness.sighting import Sighting
 from tegata.pipeline import Pipeline, Probe
 
@@ -38,7 +39,7 @@ class View:
     @cached_property
     def texture(self) -> Any:
         """What tells whose palm or face it is."""
-        return texture_at(self.picture.pixels, self.sighting.anchors, self.pipeline.modality)
+        return texture_of(self.sighting.cut(self.picture.pixels), self.pipeline.modality)
 
     @cached_property
     def detail(self) -> Detail:
@@ -49,9 +50,13 @@ class View:
     def probe(self) -> Probe | str:
         """The frame as the pipeline examines any photo, or why it is refused."""
         try:
-            return self.pipeline.examine(self.picture)
+            probe = self.pipeline.examine(self.picture)
         except PhotoError as error:
             return error.reason
+        # The finder chooses for itself, and might prefer a photo that is held beside the real thing.
+        followed, found = self.sighting.anchors, probe.region.detection
+        is_same = found and np.linalg.norm(found.anchors - followed, axis=1).max() < WATCH.astray * math.dist(*followed)
+        return probe if is_same else f"show only one {self.pipeline.modality}, and hold it still."
 
 
 class Follower:

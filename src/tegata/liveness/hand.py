@@ -1,5 +1,7 @@
 """Follow a hand, and measure how its fingers move."""
 
+from functools import partial
+
 import numpy as np
 
 from tegata._support.arrays import Pixels
@@ -7,12 +9,14 @@ from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import FINGERS
 from tegata.liveness.sighting import Sighting, Trait, within
 from tegata.networks import Window
+from tegata.networks.table import QUICK_HAND_LANDMARKS
 from tegata.regions.framing import shrink
-from tegata.regions.palm.landmarks import KNUCKLES, THUMB, WRIST, Landmarks, read_landmarks
-from tegata.regions.palm.parameters import HAND
-from tegata.regions.palm.spotting import spot_hands
+from tegata.regions.palm.landmarks import KNUCKLES, THUMB, TIPS, WRIST, Landmarks, read_landmarks
+from tegata.regions.palm.outline import is_colourless
+from tegata.regions.palm.parameters import HAND, PALM_FRAMING
+from tegata.regions.palm.spotting import spot_hands, tinted
 
-_TIPS = np.array([THUMB[-1], *KNUCKLES + 3])
+_TIPS = np.array([THUMB[-1], *TIPS])
 _FIRMNESS = np.where(
     np.isin(range(21), [WRIST, THUMB[0], *KNUCKLES]), 1, 0.03
 )  # The fingers only steady a fit.
@@ -26,13 +30,17 @@ _THUMB_CLEAR = (
 def _search(pixels: Pixels) -> Sighting | None:
     small = shrink(pixels, HAND.min_tiled_side - 1)  # A hand that only the slow search finds is of no use.
     zoom = max(pixels.shape) / max(small.shape)
-    hands = [_sighting(pixels, hand._replace(points=hand.points * zoom)) for hand in spot_hands(small)]
+    hands = [_sighting(pixels, hand._replace(points=hand.points * zoom)) for hand in spot_hands(_coloured(small))]
     return min(hands, key=lambda hand: hand.fault is not None, default=None)
 
 
 def _follow(pixels: Pixels, window: Window) -> Sighting | None:
-    hand = read_landmarks(pixels, window)
+    hand = read_landmarks(_coloured(pixels), window, QUICK_HAND_LANDMARKS)
     return _sighting(pixels, hand) if hand.presence >= HAND.min_presence else None
+
+
+def _coloured(pixels: Pixels) -> Pixels:
+    return tinted(pixels) if is_colourless(pixels) else pixels
 
 
 def _sighting(pixels: Pixels, hand: Landmarks) -> Sighting:
@@ -47,7 +55,8 @@ def _sighting(pixels: Pixels, hand: Landmarks) -> Sighting:
         fault = Guidance("farther", "Move back until your whole hand is in view")
     straight = np.interp(reaches.mean(), (HAND.folded, _STRAIGHT), (0, 1)) * (reaches.min() > HAND.folded / 2)
     clear = np.interp(abs(points[THUMB[-1]] - points[KNUCKLES[-1]]) / size, _THUMB_CLEAR, (0.3, 1))
-    return Sighting(points, in_view, axes.anchors(), hand.window, size, straight * clear, fault, hand.side)
+    cut = partial(PALM_FRAMING.cut, anchors=axes.anchors())
+    return Sighting(points, in_view, axes.anchors(), cut, hand.window, size, straight * clear, fault, hand.side)
 
 
 def _movement(one: Sighting, other: Sighting) -> float:

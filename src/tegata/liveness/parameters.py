@@ -35,10 +35,10 @@ class Demands:
 
 
 FINGERS = Demands(
-    movement=0.2, part=0.25, changed=0.17, changed_between=0.08, fmr=1e-3, jump=0.6, smallest=50, outline=0.06
+    movement=0.2, part=0.25, changed=0.17, changed_between=0.07, fmr=1e-3, jump=0.6, smallest=50, outline=0.06
 )
 HEAD = Demands(
-    movement=15, part=0.25, changed=0.12, changed_between=0.04, fmr=1e-1, jump=1.5, smallest=36, outline=-0.1
+    movement=15, part=0.25, changed=0.12, changed_between=0.04, fmr=1e-2, jump=1.5, smallest=36, outline=-0.1
 )
 
 
@@ -73,6 +73,8 @@ class WatchParameters:
     """The merit of a frame that is not worth waiting to improve on."""
     patience: int = 5
     """Frames for which such a one is awaited, once the movement is made."""
+    astray: float = 0.4
+    """Distances between the anchors by which the finder's may differ from those that were followed."""
     probes: int = 3
     """Frames that are handed on, or enrolled of each hand."""
     candidates: int = 6

@@ -25,7 +25,8 @@ _PADDING = 1.25  # Its side over that of the landmarks' box.
 _BAND = (0.8, 3.0)  # Sigmas. Finer detail is noise or lost to blur, and coarser is light.
 _CONTRAST = 5.0  # The sigma over which contrast is evened out.
 _DARK = 16  # Levels added before the logarithm, so that noise in the dark stays small.
-_ROUNDS = 3  # Of optical flow, and of reweighting within each.
+_FLOWS = ((1, 8, 3), (1, 8, 3), (0, 8, 6))  # Each round of optical flow: halvings, patch, and stride.
+_ROUNDS = 3  # Of reweighting, by which a bending leaves out what does not follow it.
 _GRID = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
 _SQUARE = (_GRID @ (1, 1j) + 0.5 + 0.5j) / _SIDE
 
@@ -106,9 +107,10 @@ def _bending(target: Detail, source: Detail, flat: Floats, terms: Floats) -> Flo
     """Return the (x, y) in the source of each pixel of the target, bent smoothly from `flat` to fit best."""
     places = flat
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    flow.setFinestScale(0)
-    flow.setPatchSize(12)
-    for _ in range(_ROUNDS):
+    for halvings, patch, stride in _FLOWS:
+        flow.setFinestScale(halvings)
+        flow.setPatchSize(patch)
+        flow.setPatchStride(stride)
         steps = flow.calc(_levels(target.values), _levels(_sample(source.values, places)), np.zeros(0))
         fitted = (target.subject & (_sample(source.shown, places) > 0.5))[::2, ::2]
         offsets = (_sample(places, _GRID + steps) - flat)[::2, ::2][fitted]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tegata._support.arrays import Flags, Floats, Pixels
+from tegata._support.arrays import Flags, Pixels
 from tegata.errors import PhotoError
 from tegata.liveness.parameters import FINGERS, HEAD
 from tegata.matching import create_matcher
@@ -20,7 +20,9 @@ _FMR = {"palm": FINGERS.fmr, "face": HEAD.fmr}
 
 def alike(probe: Probe, earlier: Sequence[Probe]) -> bool:
     """Return whether a probe shows the same palm or face as any of some from moments ago."""
-    return bool(matching(texture_of(probe), list(map(texture_of, earlier)), probe.pipeline.modality).any())
+    modality = probe.pipeline.modality
+    own, *others = (texture_of(each.region.pixels, modality) for each in (probe, *earlier))
+    return bool(matching(own, others, modality).any())
 
 
 def matching(texture: Any, others: Sequence[Any], modality: str) -> Flags:
@@ -34,17 +36,10 @@ def matching(texture: Any, others: Sequence[Any], modality: str) -> Flags:
     return found
 
 
-def texture_of(probe: Probe) -> Any:
-    """Return the texture of the very region that a gallery will match."""
-    surround = probe.region.surround
-    return texture_at(surround.pixels, surround.anchors, probe.pipeline.modality)
-
-
-def texture_at(pixels: Pixels, anchors: Floats, modality: str) -> Any:
-    """Return the template of the region at these anchors, or None if it shows nothing to go by."""
-    judge = _judge(modality)
+def texture_of(region: Pixels, modality: str) -> Any:
+    """Return the template of a grey region, or None if it shows nothing to go by."""
     try:
-        return judge.matcher.template(judge.framing.cut(pixels, anchors))
+        return _judge(modality).matcher.template(region)
     except PhotoError:
         return None
 

@@ -20,6 +20,7 @@ class Sighting:
         points: The landmarks in the frame.
         in_view: Which of them lie within it. The others are guesses.
         anchors: (2, 2) where they place the region.
+        cut: Gives the grey region, from the frame.
         window: Where to look in the next frame.
         size: Pixels: the length of the palm, or the distance between the eyes.
         poise: How well the pose suits matching, from 0 (not at all) to 1.
@@ -31,6 +32,7 @@ class Sighting:
     points: Points
     in_view: Flags
     anchors: Floats
+    cut: Callable[[Pixels], Pixels]
     window: Window
     size: float
     poise: float

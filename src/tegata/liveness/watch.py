@@ -11,7 +11,7 @@ from tegata.liveness.guidance import DONE, HOLD, Guidance, retry
 from tegata.liveness.marks import make_mark
 from tegata.liveness.movement import Movement
 from tegata.liveness.parameters import MAX_FRAME_SIDE, WATCH
-from tegata.liveness.sameness import matching, texture_of
+from tegata.liveness.sameness import matching
 from tegata.pipeline import Pipeline, Probe
 
 _SHOWN, _MOVED = 0.2, 0.8  # The progress at which the movement begins and ends.
@@ -89,7 +89,7 @@ class Watch:
             self._best = view
 
     def _conclude(self) -> Evidence | None:
-        """Hand on the best frames, if the regions that a gallery will see match all that proved life."""
+        """Hand on the best frames of those that match all three of the proof."""
         proof, poses = self._movement.proof, self._movement.poses
         if not proof:
             return None
@@ -99,11 +99,7 @@ class Watch:
             least = WATCH.good * next(iter(chosen)).merit if chosen else 0
             if len(chosen) == WATCH.probes or view.merit <= least:
                 break
-            if (
-                matching(view.texture, textures, modality).all()
-                and isinstance(probe := view.probe, Probe)
-                and matching(texture_of(probe), textures, modality).all()
-            ):
+            if matching(view.texture, textures, modality).all() and isinstance(probe := view.probe, Probe):
                 chosen[view] = probe
         if chosen:
             mark = make_mark([poses[0], next(iter(chosen)), proof[1]], self._trait.marked)
