@@ -55,7 +55,9 @@ class View:
             return error.reason
         # The finder chooses for itself, and might prefer a photo that is held beside the real thing.
         followed, found = self.sighting.anchors, probe.region.detection
-        is_same = found and np.linalg.norm(found.anchors - followed, axis=1).max() < WATCH.astray * math.dist(*followed)
+        is_same = found and np.linalg.norm(found.anchors - followed, axis=1).max() < WATCH.astray * math.dist(
+            *followed
+        )
         return probe if is_same else f"show only one {self.pipeline.modality}, and hold it still."
 
 

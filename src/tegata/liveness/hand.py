@@ -7,13 +7,14 @@ import numpy as np
 from tegata._support.arrays import Pixels
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import FINGERS
-from tegata.liveness.sighting import Sighting, Trait, within
+from tegata.liveness.sighting import Sighting, Trait
 from tegata.networks import Window
 from tegata.networks.table import QUICK_HAND_LANDMARKS
 from tegata.regions.framing import shrink
 from tegata.regions.palm.landmarks import KNUCKLES, THUMB, TIPS, WRIST, Landmarks, read_landmarks
 from tegata.regions.palm.outline import is_colourless
 from tegata.regions.palm.parameters import HAND, PALM_FRAMING
+from tegata.regions.palm.sampling import within
 from tegata.regions.palm.spotting import spot_hands, tinted
 
 _TIPS = np.array([THUMB[-1], *TIPS])
@@ -30,8 +31,11 @@ _THUMB_CLEAR = (
 def _search(pixels: Pixels) -> Sighting | None:
     small = shrink(pixels, HAND.min_tiled_side - 1)  # A hand that only the slow search finds is of no use.
     zoom = max(pixels.shape) / max(small.shape)
-    hands = [_sighting(pixels, hand._replace(points=hand.points * zoom)) for hand in spot_hands(_coloured(small))]
-    return min(hands, key=lambda hand: hand.fault is not None, default=None)
+    # Each is read once more, lest the change of network pass for movement.
+    hands = [
+        _follow(pixels, Window(*np.multiply(hand.window, zoom))) for hand in spot_hands(_coloured(small))
+    ]
+    return min(filter(None, hands), key=lambda hand: hand.fault is not None, default=None)
 
 
 def _follow(pixels: Pixels, window: Window) -> Sighting | None:
@@ -56,7 +60,9 @@ def _sighting(pixels: Pixels, hand: Landmarks) -> Sighting:
     straight = np.interp(reaches.mean(), (HAND.folded, _STRAIGHT), (0, 1)) * (reaches.min() > HAND.folded / 2)
     clear = np.interp(abs(points[THUMB[-1]] - points[KNUCKLES[-1]]) / size, _THUMB_CLEAR, (0.3, 1))
     cut = partial(PALM_FRAMING.cut, anchors=axes.anchors())
-    return Sighting(points, in_view, axes.anchors(), cut, hand.window, size, straight * clear, fault, hand.side)
+    return Sighting(
+        points, in_view, axes.anchors(), cut, hand.window, size, straight * clear, fault, hand.side
+    )
 
 
 def _movement(one: Sighting, other: Sighting) -> float:

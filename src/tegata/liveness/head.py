@@ -9,13 +9,13 @@ from tegata._support.arrays import Pixels
 from tegata.images import to_grey
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import HEAD
-from tegata.liveness.sighting import Sighting, Trait, within
+from tegata.liveness.sighting import Sighting, Trait
 from tegata.networks import Window
 from tegata.regions.face.mesh import FEATURES, Mesh, fit_mesh
 from tegata.regions.face.parameters import FACE, FACE_FRAMING
 from tegata.regions.face.search import search
 from tegata.regions.framing import resize
-from tegata.regions.palm.sampling import coordinates
+from tegata.regions.palm.sampling import coordinates, within
 
 _LEFT, _RIGHT = [33, 133, 234, 93, 61, 127], [263, 362, 454, 323, 291, 356]  # Mirror images in the mesh.
 _FRONTAL = (3, 25)  # Degrees up to which a face matches best, and from which it is no probe.
@@ -43,7 +43,9 @@ def _sighting(pixels: Pixels, face: Mesh) -> Sighting:
         fault = Guidance("farther", "Move back until your whole face is in view")
     poise = float(np.interp(abs(yaw), _FRONTAL, (1, 0)))
     anchors = coordinates(middle + across * np.array([-0.5, 0.5]))
-    return Sighting(face.points, in_view, anchors, partial(_frontal, face), face.window(), size, poise, fault, yaw=yaw)
+    return Sighting(
+        face.points, in_view, anchors, partial(_frontal, face), face.window(), size, poise, fault, yaw=yaw
+    )
 
 
 def _yaw(face: Mesh) -> float:

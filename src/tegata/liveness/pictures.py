@@ -16,9 +16,10 @@ from numpy.polynomial.legendre import legvander2d
 
 from tegata._support.arrays import Flags, Floats, Pixels, Points
 from tegata.images import to_grey
-from tegata.liveness.sighting import Sighting, within
+from tegata.liveness.sighting import Sighting
 from tegata.networks import Window
 from tegata.regions.framing import resize
+from tegata.regions.palm.sampling import coordinates, within
 
 _SIDE = 96  # Pixels of the square that is compared, like the lengths below.
 _PADDING = 1.25  # Its side over that of the landmarks' box.
@@ -100,7 +101,7 @@ def _in_place(target: Detail, source: Detail) -> Floats:
 def _located(points: Points, window: Window) -> Floats:
     """Return the (x, y) in a window's square of points in the frame."""
     places = ((points - window.centre) / window.across + 0.5 + 0.5j) * _SIDE - (0.5 + 0.5j)
-    return np.stack([places.real, places.imag], axis=-1).astype(np.float32)
+    return coordinates(places).astype(np.float32)
 
 
 def _bending(target: Detail, source: Detail, flat: Floats, terms: Floats) -> Floats:

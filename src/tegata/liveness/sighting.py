@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from tegata._support.arrays import Flags, Floats, Pixels, Points
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import Demands
@@ -64,11 +62,3 @@ class Trait:
     show: Guidance
     pose: Guidance
     move: Guidance
-
-
-def within(pixels: Pixels, points: Points) -> Flags:
-    """Return which points lie in the frame."""
-    height, width = pixels.shape[:2]
-    return np.asarray(
-        (points.real >= 0) & (points.real < width) & (points.imag >= 0) & (points.imag < height)
-    )
