@@ -26,6 +26,14 @@ def shaken(photo, rng, frames=FRAMES):
     return _filmed(photo, rng, frames, tilt=rng.uniform(0, 15), shake=rng.uniform(0.01, 0.04))
 
 
+def cut_out(photo, room, rng):
+    """A hand on white, cut out along its edge, and bent before a room that shows between its fingers."""
+    layers = np.dstack([photo, np.where(photo.min(axis=2) < 215, 255, 0).astype(np.uint8)])
+    for view in bent(layers, rng):
+        cover = np.clip((view[..., 3] - np.float32(30)) / 170, 0, 1)
+        yield cv2.blendLinear(view[..., :3].copy(), cv2.resize(room, cover.shape[::-1]), cover, 1 - cover)
+
+
 def cut_together(first, second, rng):
     """Two photos, to and fro by hard cuts. One clip in three has a dissolve, and one in three is at rest."""
     one, other = (_filmed(photo, rng, FRAMES, tilt=rng.uniform(0, 25)) for photo in (first, second))

@@ -14,9 +14,11 @@ import numpy as np
 from common import DATA, on_cores, photos_of, print_table, run_parts
 
 from tegata.images import Picture, encode_image, read_photo
+from tegata.images.folders import find_photos
 from tegata.images.frames import read_frames
 from tegata.liveness import Watch, repeats, watch_frames
-from tegata.liveness.following import TRAITS
+from tegata.liveness.following import TRAITS, Follower, View
+from tegata.liveness.marks import make_mark
 from tegata.pipeline import Pipeline
 from tegata.regions.framing import similarity
 
@@ -41,6 +43,24 @@ def palms(options):
     )
     moving = [_video()[start:end:4] for start, end in MOVING.values()]
     _attack(options, PALM, [_by_label(photos_of("casia", people)), *rooms], lambda rng, _: _pick(rng, moving))
+
+
+def harder(options):
+    """Simulated attacks beyond single prints: a hand that is cut out, and many photos of one palm."""
+    rng, count = np.random.default_rng(options.on == "tuning"), options.clips // 10
+    hands, rooms = _halved(options, _by_label(photos_of("studio-palms"))), find_photos(DATA / "scenes")
+    people = _by_label(photos_of("casia", range(1, 101) if options.on == "tuning" else range(101, 302)))
+    attacks = {
+        "cut out, and bent before a room": (
+            clips.cut_out(_read(_pick(rng, _pick(rng, hands))), _read(_pick(rng, rooms)), rng)
+            for _ in range(count)
+        ),
+        "all photos of a casia palm in a row": people[:count],
+    }
+    rows = (
+        [name, count, sum(watch_frames(PALM, clip).live for clip in some)] for name, some in attacks.items()
+    )
+    print_table("Harder simulated attacks on a palm", ["clip", "clips", "passed"], rows)
 
 
 def faces(options):
@@ -79,21 +99,26 @@ def real(options):
 
 def replays(options):
     """Whether a mark survives a new encoding and lost frames, and differs from those of other takes."""
-    takes = [(PALM, _video()[start:end]) for start, end in MOVING.values()]
+    takes = [(PALM, _video()[start:end][::way]) for way in (1, -1) for start, end in MOVING.values()]
     takes += [(FACE, [_read(path) for path in paths[:7]]) for paths in _fei(options)]
     changes = {
         "JPEG at quality 40": lambda frames: [encode_image(each, quality=40) for each in frames],
         "three quarters of the size": lambda frames: [cv2.resize(f, None, fx=0.75, fy=0.75) for f in frames],
         "every third frame lost, from the first": lambda frames: [f for at, f in enumerate(frames) if at % 3],
     }
+    changes["the first two frames lost"] = lambda frames: frames[2:]
     marks, rows = [watch_frames(*take).mark for take in takes], []
     for name, change in changes.items():
         again = [watch_frames(pipeline, change(frames)).mark for pipeline, frames in takes]
         known = [repeats(new, [old]) for new, old in zip(again, marks, strict=True) if new and old]
-        rows.append([name, f"{sum(known)} of {len(known)}"])
-    for name, others in (("hand2.mp4", marks[: len(MOVING)]), ("fei", marks[len(MOVING) :])):
+        rows.append([name, f"{sum(known)} of {len(known)}"]); print(known[:6])
+    for name, others in (("hand2.mp4", marks[: len(MOVING)]), ("fei", marks[2 * len(MOVING) :])):
         known = [repeats(one, [other]) for one, other in combinations(others, 2)]
         rows.append([f"pairs of different takes in {name}", f"{sum(known)} of {len(known)}"])
+    people = _by_label(photos_of("casia-tune"))[:60]
+    marks = [[_mark_of(path) for path in paths] for paths in people]
+    known = [repeats(one, [other]) for own in marks for one, other in combinations(filter(None, own), 2)]
+    rows.append(["pairs of photos of one casia palm, each for a stream", f"{sum(known)} of {len(known)}"])
     print_table("Live streams that count as a replay", ["second stream", "replays"], rows)
 
 
@@ -105,7 +130,8 @@ def speed(options):
         "hand2.mp4, all of it": (PALM, list(map(Picture, _video()))),
         "the same as JPEGs": (PALM, [encode_image(frame, quality=80) for frame in _video()]),
         "a bent picture of a hand": (PALM, list(clips.bent(_video()[0], rng, 200))),
-        "no hand in view": (PALM, [frame for turn in turns for frame in turn]),
+        "somebody moves, with no hand in view": (PALM, [frame for turn in turns for frame in turn]),
+        "nothing moves": (PALM, [turns[0][0]] * 100),
         "a tilted picture of a face": (FACE, list(clips.tilted(turns[0][3], rng, 200))),
         "fei, a decision every few frames": (FACE, [frame for turn in turns for frame in turn]),
     }
@@ -162,6 +188,11 @@ def _swapped(pipeline, photo, moving, rng):
     return [placed(at) if is_photo else moving[at] for at, is_photo in order], [each for _, each in order]
 
 
+def _mark_of(path):
+    follower = Follower(PALM)
+    return make_mark([view] * 3, follower.trait) if isinstance(view := follower.see(path), View) else b""
+
+
 def _decided(pipeline, frames):
     """Return how many frames it took to show life, or 0."""
     watch = Watch(pipeline)
@@ -208,4 +239,4 @@ def _read(path):
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    run_parts(__doc__, palms, faces, real, replays, speed, clips=1000, on="others")
+    run_parts(__doc__, palms, faces, harder, real, replays, speed, clips=1000, on="others")

@@ -88,9 +88,19 @@ def _natural(path: Path) -> list[str | int]:
     return [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
+def _open_quietly(file: BinaryIO) -> cv2.VideoCapture:
+    """Open a video without the complaints of FFmpeg and OpenCV, which would garble ours."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    level = cv2.utils.logging.getLogLevel()
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    try:
+        return cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+    finally:
+        cv2.utils.logging.setLogLevel(level)
+
+
 def _decode(file: BinaryIO, name: str, max_side: int | None) -> Iterator[Picture]:
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # Its complaints would garble ours.
-    video = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+    video = _open_quietly(file)
     try:
         video.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         if video.isOpened():

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import cv2
 import numpy as np
 
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError, TegataError
-from tegata.images import Photo, Picture, read_photo
+from tegata.images import Photo, Picture, read_photo, to_grey
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.hand import HAND_TRAIT
 from tegata.liveness.head import HEAD_TRAIT
@@ -16,7 +18,9 @@ from tegata.liveness.parameters import MAX_FRAME_SIDE, WATCH
 from tegata.liveness.pictures import Detail, detail_of
 from tegata.liveness.sameness import texture_of
 from tegata.liveness.sighting import Sighting
+from tegata.networks import Window
 from tegata.pipeline import Pipeline, Probe
+from tegata.regions.framing import resize
 
 TRAITS = {"palm": HAND_TRAIT, "face": HEAD_TRAIT}
 
@@ -76,13 +80,15 @@ class Follower:
         self._latest: Sighting | None = None
         self._counted: Sighting | None = None
         self._useless = 0
+        self._glimpse: Pixels | None = None
 
     def see(self, frame: Photo) -> View | Guidance:
         """Return the view of the next frame, or why it does not count."""
         picture = read_photo(frame, max_side=MAX_FRAME_SIDE)
         if picture.pixels.shape[:2] != self._shape:
-            self._shape, self._latest, self._counted = picture.pixels.shape[:2], None, None
-        sighting = self._latest = self._look(picture)
+            self._shape = picture.pixels.shape[:2]
+            self._latest = self._counted = self._glimpse = None
+        sighting = self._latest = self._look(picture.pixels)
         if sighting is None or sighting.fault:
             self._useless += 1
             return sighting.fault if sighting and sighting.fault else self.trait.show
@@ -92,7 +98,25 @@ class Follower:
         merit = float(sighting.poise * np.interp(step, WATCH.steady, (1, 0.6)))
         return View(self._pipeline, picture, sighting, merit, bool(step < self.trait.demands.jump))
 
-    def _look(self, picture: Picture) -> Sighting | None:
-        followed = self._latest and self.trait.follow(picture.pixels, self._latest.window)
-        is_stuck = followed and followed.fault and not self._useless % WATCH.second_look
-        return followed if followed and not is_stuck else self.trait.search(picture.pixels) or followed
+    def _look(self, pixels: Pixels) -> Sighting | None:
+        latest = self._latest
+        if not latest and self._useless > WATCH.second_look and self._useless % WATCH.idle_stride:
+            return None
+        if latest and latest.fault and not self._useless % WATCH.second_look:
+            found = self.trait.search(pixels) or self.trait.follow(pixels, latest.window)
+        elif self._glimpse is not None and _is_unchanged(self._glimpse, _glimpse(pixels, latest)):
+            return latest
+        else:
+            found = (latest and self.trait.follow(pixels, latest.window)) or self.trait.search(pixels)
+        self._glimpse = _glimpse(pixels, found)
+        return found
+
+
+def _glimpse(pixels: Pixels, sighting: Sighting | None) -> Pixels:
+    """Return a few grey cells of what the networks would look at."""
+    window, (cells, _) = sighting.window if sighting else Window.around(pixels), WATCH.glimpse
+    return to_grey(resize(window.cut(pixels, 4 * cells), cells, cells))
+
+
+def _is_unchanged(before: Pixels, now: Pixels) -> bool:
+    return bool(cv2.absdiff(before, now).max() <= WATCH.glimpse[1])

@@ -9,7 +9,6 @@ from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import FINGERS
 from tegata.liveness.sighting import Sighting, Trait
 from tegata.networks import Window
-from tegata.networks.table import QUICK_HAND_LANDMARKS
 from tegata.regions.framing import shrink
 from tegata.regions.palm.landmarks import KNUCKLES, THUMB, TIPS, WRIST, Landmarks, read_landmarks
 from tegata.regions.palm.outline import is_colourless
@@ -31,15 +30,12 @@ _THUMB_CLEAR = (
 def _search(pixels: Pixels) -> Sighting | None:
     small = shrink(pixels, HAND.min_tiled_side - 1)  # A hand that only the slow search finds is of no use.
     zoom = max(pixels.shape) / max(small.shape)
-    # Each is read once more, lest the change of network pass for movement.
-    hands = [
-        _follow(pixels, Window(*np.multiply(hand.window, zoom))) for hand in spot_hands(_coloured(small))
-    ]
-    return min(filter(None, hands), key=lambda hand: hand.fault is not None, default=None)
+    found = (hand._replace(points=hand.points * zoom) for hand in spot_hands(_coloured(small)))
+    return min((_sighting(pixels, hand) for hand in found), key=lambda hand: bool(hand.fault), default=None)
 
 
 def _follow(pixels: Pixels, window: Window) -> Sighting | None:
-    hand = read_landmarks(_coloured(pixels), window, QUICK_HAND_LANDMARKS)
+    hand = read_landmarks(_coloured(pixels), window)
     return _sighting(pixels, hand) if hand.presence >= HAND.min_presence else None
 
 
@@ -78,7 +74,7 @@ HAND_TRAIT = Trait(
     _follow,
     _movement,
     FINGERS,
-    marked=(WRIST, KNUCKLES[1], *_TIPS[[0, 1, 4]]),
+    marked=(WRIST, *_TIPS[[0, 1, 4]]),
     sides=2,
     show=Guidance("show", "Show your palm", present=False),
     pose=Guidance("open", "Open your hand"),

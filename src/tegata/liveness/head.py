@@ -73,7 +73,7 @@ HEAD_TRAIT = Trait(
     _follow,
     lambda one, other: abs(one.yaw - other.yaw),
     HEAD,
-    marked=(33, 263, 1, 152, 10),  # The eyes' outer corners, the nose, the chin and the forehead.
+    marked=(33, 263, 1, 152),  # The eyes' outer corners, the nose and the chin.
     sides=1,
     show=Guidance("show", "Look at the camera", present=False),
     pose=Guidance("face", "Look straight at the camera"),

@@ -5,7 +5,7 @@ from itertools import compress
 
 from tegata.liveness.following import View
 from tegata.liveness.parameters import WATCH
-from tegata.liveness.pictures import unexplained
+from tegata.liveness.pictures import off_plane, unexplained
 from tegata.liveness.sameness import matching
 from tegata.liveness.sighting import Trait
 
@@ -45,7 +45,8 @@ class Movement:
             compress(ways, matching(end.texture, [view.texture for view in ways], end.pipeline.modality))
         )
         for start in sorted((view for view in same if ways[view] >= 1), key=lambda view: -ways[view]):
-            if middle := self._between(start, same[same.index(start) + 1 :], ways):
+            middle = self._between(start, same[same.index(start) + 1 :], ways)
+            if middle and off_plane(start.sighting, end.sighting) >= self._trait.demands.off_plane:
                 return (start, middle, end) if self._are_distinct(start, middle, end) else ()
         return ()
 

@@ -16,29 +16,50 @@ class Demands:
     Attributes:
         movement: Between the first and the last of the three frames that prove life.
         part: The share of that by which the middle one differs from both.
+        off_plane: Sizes by which a landmark must move as on no flat picture. A head's turn implies it.
         changed: The share of the last one's detail that no bending of the first explains.
         changed_between: The share of the middle one's that no bending and blending of the others explains.
         fmr: The rate at which two frames of different people count as the same.
         jump: Sizes from one frame to the next, beyond which there was a cut.
         smallest: Pixels between the anchors, below which the person is asked to come closer.
         outline: Sizes by which the compared detail reaches beyond the landmarks.
+        replay: How far the landmarks of a replay may lie from the first time, over their own spread.
+            A face has fewer ways to differ, so it gets less.
     """
 
     movement: float
     part: float
+    off_plane: float
     changed: float
     changed_between: float
     fmr: float
     jump: float
     smallest: float
     outline: float
+    replay: float
 
 
 FINGERS = Demands(
-    movement=0.2, part=0.25, changed=0.17, changed_between=0.07, fmr=1e-3, jump=0.6, smallest=50, outline=0.06
+    movement=0.2,
+    part=0.25,
+    off_plane=0.12,
+    changed=0.17,
+    changed_between=0.07,
+    fmr=1e-3,
+    jump=0.6,
+    smallest=50,
+    outline=0.06, replay=0.04,
 )
 HEAD = Demands(
-    movement=15, part=0.25, changed=0.12, changed_between=0.04, fmr=1e-2, jump=1.5, smallest=36, outline=-0.1
+    movement=15,
+    part=0.25,
+    off_plane=0,
+    changed=0.12,
+    changed_between=0.04,
+    fmr=1e-2,
+    jump=1.5,
+    smallest=36,
+    outline=-0.1, replay=0.02,
 )
 
 
@@ -51,6 +72,10 @@ class WatchParameters:
     """Useless frames in a row after which what went before is forgotten."""
     second_look: int = 8
     """Useless frames after which the whole frame is searched again, for a better hand or face."""
+    idle_stride: int = 3
+    """After that many with nobody in them, one frame in so many is searched, since a search is slow."""
+    glimpse: tuple[int, int] = (32, 12)
+    """Cells a side, and levels: until some cell changes by more, the networks need not look again."""
     steady: tuple[float, float] = (0.03, 0.12)
     """Sizes from one frame to the next: up to the first a frame is sharp, and from the second seldom."""
 

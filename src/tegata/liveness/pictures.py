@@ -72,6 +72,17 @@ def detail_of(pixels: Pixels, sighting: Sighting, outline: float) -> Detail:
     return Detail(values.astype(np.float32), plain, window, sighting.points, shown, hull * shown > 0)
 
 
+def off_plane(one: Sighting, other: Sighting) -> float:
+    """Return the most, in sizes, by which a landmark moved otherwise than on a flat picture.
+
+    This still holds for a picture that is cut out, whose changing background would pass for change.
+    """
+    before, after = coordinates(one.points), coordinates(other.points)
+    tilt, _ = cv2.findHomography(before, after)
+    errors = cv2.perspectiveTransform(before[None], tilt)[0] - after if tilt is not None else 0 * after
+    return float(np.max(np.linalg.norm(errors, axis=1) * (one.in_view & other.in_view)) / other.size)
+
+
 def unexplained(target: Detail, sources: Sequence[Detail], degree: int) -> Iterator[float]:
     """Yield the share of a view's detail, from 0 to 1, that no blend of the bent sources accounts for.
 

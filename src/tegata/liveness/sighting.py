@@ -48,7 +48,7 @@ class Trait:
         follow: Looks in the window that the last frame gave.
         movement: Between two sightings, as far as a picture cannot make it, in the unit of `demands`.
         demands: What proves life.
-        marked: The five landmarks that tell one performance from another.
+        marked: The four landmarks that tell one performance from another.
         sides: How many of it a person has.
         show, pose, move: Ask for the trait, for the pose that matches best, and for the movement.
     """

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tegata._support.files import PathLike
 from tegata.images import Photo
 from tegata.images.frames import read_frames
@@ -102,7 +104,7 @@ class Watch:
             if matching(view.texture, textures, modality).all() and isinstance(probe := view.probe, Probe):
                 chosen[view] = probe
         if chosen:
-            mark = make_mark([poses[0], next(iter(chosen)), proof[1]], self._trait.marked)
+            mark = make_mark([poses[0], next(iter(chosen)), proof[1]], self._trait)
             self.evidence = Evidence(True, tuple(chosen.values()), mark, "")
         elif self._waited > WATCH.patience:
             self._movement.proof, self._waited = (), 0  # A later movement may keep more in view.
@@ -112,10 +114,8 @@ class Watch:
         movement = self._movement
         if movement.proof:
             return replace(HOLD if view.sighting.poise >= WATCH.good else self._trait.pose, progress=_MOVED)
-        if not any(pose.merit for pose in movement.poses):
-            return self._trait.pose
-        progress = _SHOWN + (_MOVED - _SHOWN) * min(movement.extent, 1) * 0.75
-        return replace(self._trait.move, progress=progress)
+        progress = float(np.interp(movement.extent, (0, 2), (_SHOWN, _MOVED)))
+        return replace(self._trait.move if view.merit else self._trait.pose, progress=progress)
 
 
 def watch_frames(pipeline: Pipeline, source: PathLike | Iterable[Photo]) -> Evidence:
