@@ -111,7 +111,7 @@ def replays(options):
     for name, change in changes.items():
         again = [watch_frames(pipeline, change(frames)).mark for pipeline, frames in takes]
         known = [repeats(new, [old]) for new, old in zip(again, marks, strict=True) if new and old]
-        rows.append([name, f"{sum(known)} of {len(known)}"]); print(known[:6])
+        rows.append([name, f"{sum(known)} of {len(known)}"])
     for name, others in (("hand2.mp4", marks[: len(MOVING)]), ("fei", marks[2 * len(MOVING) :])):
         known = [repeats(one, [other]) for one, other in combinations(others, 2)]
         rows.append([f"pairs of different takes in {name}", f"{sum(known)} of {len(known)}"])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 import cv2
 import numpy as np
@@ -46,7 +46,9 @@ def read_frames(source: Photo | Iterable[Photo], *, max_side: int | None = None)
     if isinstance(source, str | os.PathLike):
         frames = _from_path(source, max_side)
     else:
-        photos = source if isinstance(source, Iterable) and not _is_one_photo(source) else [source]
+        photos: Iterable[Any] = (
+            source if isinstance(source, Iterable) and not _is_one_photo(source) else [source]
+        )
         frames = (
             read_photo(
                 photo, max_side=max_side, name=None if isinstance(photo, str | Path) else f"frame {at}"
@@ -94,7 +96,7 @@ def _open_quietly(file: BinaryIO) -> cv2.VideoCapture:
     level = cv2.utils.logging.getLogLevel()
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     try:
-        return cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+        return cv2.VideoCapture(cast("cv2.IStreamReader", file), cv2.CAP_FFMPEG, [])
     finally:
         cv2.utils.logging.setLogLevel(level)
 

@@ -48,7 +48,8 @@ FINGERS = Demands(
     fmr=1e-3,
     jump=0.6,
     smallest=50,
-    outline=0.06, replay=0.04,
+    outline=0.06,
+    replay=0.04,
 )
 HEAD = Demands(
     movement=15,
@@ -59,7 +60,8 @@ HEAD = Demands(
     fmr=1e-2,
     jump=1.5,
     smallest=36,
-    outline=-0.1, replay=0.02,
+    outline=-0.1,
+    replay=0.02,
 )
 
 

@@ -64,7 +64,8 @@ def detail_of(pixels: Pixels, sighting: Sighting, outline: float) -> Detail:
     cv2.fillConvexPoly(hull, cv2.convexHull(_located(sighting.points, window)).astype(np.int32), (1,))
     brush = np.ones((1 + 2 * round(abs(outline * sighting.size / window.across) * _SIDE),) * 2, np.uint8)
     hull = (cv2.dilate if outline > 0 else cv2.erode)(hull, brush).astype(np.uint8)
-    shown = cv2.erode(within(pixels, window.place(_SQUARE)).astype(np.float32), np.ones((7, 7)))
+    inside = within(pixels, window.place(_SQUARE)).astype(np.float32)
+    shown = cv2.erode(inside, np.ones((7, 7))).astype(np.float32)
 
     relative, plain = _band(np.log(grey + np.float32(_DARK))), _band(grey.astype(np.float32))
     energy = cv2.GaussianBlur(relative**2, (0, 0), _CONTRAST)
@@ -101,7 +102,9 @@ def unexplained(target: Detail, sources: Sequence[Detail], degree: int) -> Itera
 
 
 def _by_landmarks(target: Detail, source: Detail) -> Floats:
-    tilt, _ = cv2.findHomography(*(_located(each.points, each.window) for each in (target, source)))
+    tilt, _ = cv2.findHomography(
+        _located(target.points, target.window), _located(source.points, source.window)
+    )
     return _GRID if tilt is None else np.asarray(cv2.perspectiveTransform(_GRID, tilt), np.float32)
 
 
