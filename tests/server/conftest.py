@@ -11,7 +11,7 @@ import uvicorn
 
 import tegata
 from tegata.access import Access
-from tegata.demo.hands import draw_palm
+from tegata.demo.hands import draw_hand, draw_palm
 from tegata.images import encode_image
 from tegata.server import create_app
 
@@ -31,20 +31,21 @@ class Site:
 
     def __init__(self, gallery, port, stack):
         self.gallery, self.port, self._stack = gallery, port, stack
+        self.url = f"http://127.0.0.1:{port}/"
         self.nobody = self.client()
         self.admin, self.terminal = self.client("admin"), self.client("terminal")
 
-    def client(self, role=None):
+    def client(self, role=None, label=""):
         client = Client(base_url=f"http://127.0.0.1:{self.port}", timeout=120, trust_env=False, verify=False)
         if role:
-            client.grant, client.token = Access(self.gallery).create_token(role)
+            client.grant, client.token = Access(self.gallery).create_token(role, label)
             client.headers["Authorization"] = f"Bearer {client.token}"
         return self._stack.enter_context(client)
 
 
 @contextmanager
 def _running(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none"))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -81,3 +82,23 @@ def site(start):
     site.gallery.enroll("alice", _palm(1))
     site.gallery.enroll("bob", _palm(2))
     return site
+
+
+@pytest.fixture
+def open_door(start):
+    """Starts a server for whole hands that knows alice (person 1) and bob (person 2)."""
+
+    def open_door(**options):
+        site = start(settings={"modality": "palm"}, **options)
+        site.terminal = site.client("terminal", "North door")
+        site.gallery.enroll("alice", draw_hand(1))
+        site.gallery.enroll("bob", draw_hand(2))
+        site.gallery.warm()
+        return site
+
+    return open_door
+
+
+@pytest.fixture
+def door(open_door):
+    return open_door()

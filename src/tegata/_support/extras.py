@@ -7,7 +7,15 @@ from tegata.errors import TegataError
 _MODULES = {
     "cluster": ("dask", "distributed"),
     "postgres": ("psycopg",),
-    "server": ("fastapi", "httpx", "prometheus_client", "python_multipart", "standardwebhooks", "uvicorn"),
+    "server": (
+        "fastapi",
+        "httpx",
+        "prometheus_client",
+        "python_multipart",
+        "standardwebhooks",
+        "uvicorn",
+        "websockets",
+    ),
 }
 
 

@@ -19,6 +19,7 @@ from tegata.server import routes
 from tegata.server.courier import Receiver
 from tegata.server.desk import Desk
 from tegata.server.limits import LIMITS, Limits
+from tegata.server.live import Sockets
 from tegata.server.problems import explain
 
 _PAGE = Path(__file__).parent / "page"
@@ -73,6 +74,7 @@ def create_app(
     app.state.desk = desk
     app.include_router(routes.v1)
     app.include_router(routes.health)
+    app.router.add_websocket_route("/v1/live", Sockets(desk, limits).serve)
     app.add_route("/", page, include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_middleware(_Envelope, desk=desk)

@@ -19,6 +19,7 @@ from tegata.gallery import Gallery
 from tegata.pipeline.decider import check_fmr
 from tegata.server.app import create_app
 from tegata.server.courier import SECRET_VARIABLE, Receiver
+from tegata.server.limits import LIMITS
 
 _GRACE = 10  # seconds for open requests to end, once the server is told to stop
 
@@ -57,7 +58,9 @@ def serve(
             logging.getLogger(__name__).warning("%s", error)
         config = uvicorn.Config(
             create_app(gallery, fmr=fmr, webhook=receiver),
-            ws="none",
+            ws="websockets-sansio",
+            ws_max_size=2 * LIMITS.frame,  # A frame that is somewhat too large is still told so.
+            ws_per_message_deflate=False,
             log_config=None,
             access_log=False,
             server_header=False,

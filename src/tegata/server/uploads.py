@@ -28,7 +28,7 @@ _MAX_FIELDS = 16
 _MAX_FIELD_BYTES = 64 * 1024
 _OVERHEAD = 128 * 1024  # bytes that a request is charged for its connection's buffers
 _COMPLAINTS = {
-    "missing": "is missing. Add it to the form.",
+    "missing": "is missing. Add it.",
     "extra_forbidden": "is unknown here. Leave it out.",
     "is_instance_of": "is text. Send a file, as curl -F photo=@FILE does.",
 }
@@ -143,6 +143,13 @@ def data_url(region: Region) -> str:
     return "data:image/png;base64," + base64.b64encode(encode_image(region.pixels)).decode()
 
 
+def invalid(error: ValidationError) -> Problem:
+    """Say what is wrong with the first field that is."""
+    first = error.errors()[0]
+    complaint = _COMPLAINTS.get(first["type"], f"cannot be used. {first['msg']}.")
+    return Problem("invalid_request", f"The field '{first['loc'][0]}' {complaint}")
+
+
 def _has_phone_format(upload: Upload) -> bool:
     with open_image(upload.content) as image:
         return image.format in _PHONE_FORMATS
@@ -163,6 +170,4 @@ async def _validate(parts: FormData, shape: type[SomeForm]) -> SomeForm:
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        complaint = _COMPLAINTS.get(first["type"], f"cannot be used. {first['msg']}.")
-        raise Problem("invalid_request", f"The field '{first['loc'][0]}' {complaint}") from None
+        raise invalid(error) from None

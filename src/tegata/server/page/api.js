@@ -1,14 +1,9 @@
 // The server's routes. Addresses are relative, so a proxy may serve the page under any prefix.
 
-const PATIENCE_MS = 60_000;
+import { ApiError, unreachable } from "./errors.js";
+import { Socket } from "./socket.js";
 
-/** A refusal or a failure, with words for the user. `retryAfter` is in seconds, or 0. */
-export class ApiError extends Error {
-  constructor(code, message, retryAfter = 0) {
-    super(message);
-    Object.assign(this, { code, retryAfter });
-  }
-}
+const PATIENCE_MS = 60_000;
 
 /** The calls made under one token. It dispatches "refused" when the server does not know the token. */
 export class Api extends EventTarget {
@@ -22,6 +17,9 @@ export class Api extends EventTarget {
   session = () => this.#call("GET", "session");
   people = () => this.#call("GET", "people");
   remove = (person) => this.#call("DELETE", `people?${new URLSearchParams({ person })}`); // A path loses "..".
+  events = (query) => this.#call("GET", `events?${new URLSearchParams(query)}`);
+  eventsFile = (query) => this.#call("GET", `events?${new URLSearchParams({ ...query, csv: true })}`, null, "blob");
+  live = (opening) => new Socket({ token: this.#token, ...opening }, () => this.dispatchEvent(new Event("refused")));
 
   /** Send photos to "enroll", "verify" or "identify", and ask for the regions found in them. */
   submit(route, photos, fields) {
@@ -31,13 +29,13 @@ export class Api extends EventTarget {
     return this.#call("POST", route, form);
   }
 
-  async #call(method, route, body) {
+  async #call(method, route, body, format = "json") {
     const headers = { Authorization: `Bearer ${encodeURIComponent(this.#token)}` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const response = await fetch(`v1/${route}`, { method, headers, body, signal }).catch(() => {
-      throw new ApiError("unreachable", "The server does not answer. Check the connection and try again.");
+      throw unreachable();
     });
-    const answer = await response.json().catch(() => null); // A proxy's errors are not JSON.
+    const answer = await response[response.ok ? format : "json"]().catch(() => null); // A proxy's errors are not JSON.
     if (response.ok && answer) return answer;
     if (response.status === 401) {
       this.dispatchEvent(new Event("refused"));

@@ -1,41 +1,60 @@
-// The form: choose a task, take or choose photos, send them and show the answer.
+// The admin's form: choose a task, use the camera or choose photos, and see the answer.
 
 import * as camera from "./camera.js";
 import { byId, sleep } from "./dom.js";
+import { enrol } from "./enrolment.js";
 import * as result from "./result.js";
 
 const TASKS = {
-  verify: { action: "Verify", purpose: (part) => `Check a ${part} against a name.` },
-  identify: { action: "Identify", purpose: (part) => `Find whose ${part} it is.` },
-  enroll: { action: "Enrol", purpose: (part) => `Add a ${part} to a new or a known name.` },
+  verify: { action: "Verify", purpose: (part) => `Check a photo of a ${part} against a name.` },
+  identify: { action: "Identify", purpose: (part) => `Find whose ${part} a photo shows.` },
+  enroll: {
+    action: "Enrol",
+    purpose: (part) => `Add ${part === "palm" ? "both palms" : "a face"} to a new or a known name.`,
+  },
 };
 const COUNTDOWN = ["3", "2", "1"];
-const BETWEEN_SHOTS = ["Move a little", "Hold still"];
 const CUE_MS = 1000;
 
 const form = byId("check");
 const person = byId("person");
-const files = byId("files");
+// It is in the page only for an admin: a kiosk has no way to choose a file.
+const files = Object.assign(document.createElement("input"), {
+  id: "files",
+  type: "file",
+  accept: "image/*,.heic,.heif",
+  hidden: true,
+});
 let station = null;
-let attempt = null; // {sent}, while one is under way. Whatever replaces it also cancels it.
+let attempt = null; // An AbortController while one is under way, marked `sent` once it cannot be cancelled.
 
 const task = () => form.elements.task.value;
 
-export function open(api, { admin, modality, onEnrolled }) {
-  station = { api, modality, onEnrolled };
-  byId("enrol-task").hidden = !admin;
+const isGuided = () => task() === "enroll" && station.live;
+
+/** `onAnswered` is called whenever the gallery may have changed. */
+export function open(api, { modality, live }, onAnswered) {
+  station = { api, modality, live, onAnswered };
+  form.append(files);
   form.reset();
   reset();
   person.focus({ preventScroll: true });
 }
 
+export function close() {
+  station = null;
+  files.remove();
+  reset();
+}
+
 /** Leave nothing of the last person. */
-export function reset() {
+function reset() {
   person.value = "";
   cancel();
 }
 
 function cancel() {
+  attempt?.abort();
   attempt = null;
   byId("countdown").textContent = "";
   result.clear();
@@ -48,9 +67,10 @@ function render() {
   const enrolling = task() === "enroll";
   byId("purpose").textContent = purpose(station.modality);
   byId("person-field").hidden = person.disabled = task() === "identify";
-  byId("shots-field").hidden = !enrolling;
-  byId("timing").hidden = byId("shoot").hidden = !camera.isLive();
+  byId("shoot").hidden = !camera.isLive();
+  byId("timing").hidden = !camera.isLive() || isGuided();
   byId("shoot").textContent = attempt && !attempt.sent ? "Cancel" : action;
+  byId("shoot").classList.toggle("primary", !attempt);
   byId("choose").textContent = enrolling ? "Choose photos…" : "Choose a photo…";
   byId("choose").classList.toggle("primary", !camera.isLive());
   files.multiple = enrolling;
@@ -60,51 +80,46 @@ function render() {
   person.readOnly = Boolean(attempt);
 }
 
-/** Make one attempt with the photos that `getPhotos` gives. */
-async function run(getPhotos, extraFields = {}) {
-  const { api, onEnrolled } = station;
+/** Make one attempt. `ask` is given it and the fields, and returns the server's answer. */
+async function run(ask, extraFields = {}) {
+  const { onAnswered } = station;
   const route = task();
   const fields = route === "identify" ? {} : { person: person.value.trim(), ...extraFields };
-  const mine = (attempt = { sent: false });
-  let photos;
+  const mine = (attempt = new AbortController());
   result.clear();
   render();
   try {
-    photos = await getPhotos(mine);
-    if (attempt !== mine) return;
-    mine.sent = true;
-    render();
-    result.showWaiting();
-    const answer = await api.submit(route, photos, fields);
-    if (route === "enroll") onEnrolled();
+    const answer = await ask(mine, fields).finally(onAnswered);
     if (attempt !== mine) return;
     if (answer.match !== false) person.value = ""; // The name stays only for another try.
     result.showAnswer(route, answer, fields.person, reset);
   } catch (error) {
     if (attempt !== mine) return;
-    result.showError(error, reset, () => run(() => photos, { force: true }));
+    result.showError(error, reset, () => run(mine.photos ? sending(mine.photos) : ask, { force: true }));
   }
   attempt = null;
   render();
 }
 
-async function shoot(mine) {
-  const shots = task() === "enroll" ? Number(byId("shots").value) : 1;
-  const photos = [];
-  let cues = byId("count-down").checked ? COUNTDOWN : [];
-  byId("viewfinder").scrollIntoView({ block: "nearest" });
-  while (photos.length < shots) {
-    for (const cue of cues) {
-      byId("countdown").textContent = cue;
-      await sleep(CUE_MS);
-      if (attempt !== mine) return [];
-    }
-    byId("countdown").textContent = "";
-    photos.push(await camera.takePhoto());
-    if (attempt !== mine) return [];
-    cues = BETWEEN_SHOTS;
+const sending = (photos) => (mine, fields) => {
+  Object.assign(mine, { sent: true, photos });
+  render();
+  result.showWaiting();
+  return station.api.submit(task(), photos, fields);
+};
+
+async function useCamera(mine, fields) {
+  byId("camera").scrollIntoView({ block: "nearest" });
+  if (isGuided()) return enrol(station.api, fields, mine.signal);
+  for (const cue of byId("count-down").checked ? COUNTDOWN : []) {
+    byId("countdown").textContent = cue;
+    await sleep(CUE_MS);
+    mine.signal.throwIfAborted();
   }
-  return photos;
+  byId("countdown").textContent = "";
+  const photo = await camera.takePhoto();
+  mine.signal.throwIfAborted();
+  return sending([photo])(mine, fields);
 }
 
 function choose() {
@@ -117,14 +132,14 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (attempt?.sent) return;
   if (attempt) cancel();
-  else if (camera.isLive()) run(shoot);
+  else if (camera.isLive()) run(useCamera);
   else choose();
 });
 byId("choose").addEventListener("click", choose);
 files.addEventListener("change", () => {
   const chosen = [...files.files];
   files.value = ""; // So that the same file can be chosen again.
-  if (chosen.length && form.reportValidity()) run(() => chosen);
+  if (chosen.length && form.reportValidity()) run(sending(chosen));
 });
 byId("choices").addEventListener("input", cancel);
 form.addEventListener("keydown", ({ key }) => key === "Escape" && !attempt?.sent && reset());

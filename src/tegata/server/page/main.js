@@ -4,83 +4,92 @@ import { Api } from "./api.js";
 import * as camera from "./camera.js";
 import * as check from "./check.js";
 import { byId, sleep } from "./dom.js";
+import * as events from "./events.js";
+import * as kiosk from "./kiosk.js";
+import * as operator from "./operator.js";
 import * as people from "./people.js";
 import * as tokens from "./token.js";
 
-const RETRY_MS = 5000;
+const RETRY_MS = 2000;
+const TASKS = ["identify", "verify"];
 
-let latest = null; // The Api of the last sign-in. Answers to earlier ones are dropped.
+let latest = null; // The last sign-in. Answers to earlier ones are dropped.
 
-/** Open the station. While the server is away, keep trying: a kiosk may start before it. */
-async function signIn(token, { onAccepted, onRefused }) {
-  const api = (latest = new Api(token));
-  while (api === latest) {
+/** While the server is away, keep trying: a kiosk may start before it. */
+async function signIn(entry, { kept = false, lasting = false } = {}) {
+  const { token, task } = (latest = entry);
+  const api = new Api(token);
+  byId("token").value = "";
+  if (!TASKS.includes(task)) return showSignIn("The link's task is unknown. Write task=verify, or leave it out.");
+  while (entry === latest) {
     try {
       const session = await api.session();
-      if (api !== latest) return;
-      onAccepted?.();
-      return openStation(api, session);
+      if (entry !== latest) return;
+      api.addEventListener("refused", () => entry === latest && signOut("This token was revoked. Use another."));
+      if (session.role !== "admin") tokens.keepKiosk(token, task);
+      else if (!kept) tokens.keepAdmin(token, lasting);
+      return openStation(api, session, task);
     } catch (error) {
-      if (api !== latest) return;
-      showSignIn(error.message);
-      if (error.code === "unauthorized") return onRefused?.();
+      if (entry !== latest) return;
+      if (error.code === "unauthorized") return kept ? signOut(error.message) : showSignIn(error.message);
+      if (entry.kiosk) {
+        showView("kiosk");
+        kiosk.notifyOutage(error);
+      } else showSignIn(error.message);
       await sleep(RETRY_MS);
     }
   }
 }
 
-function signInAnew(token, lasting) {
-  byId("token").value = "";
-  signIn(token, { onAccepted: () => tokens.keep(token, lasting) });
-}
-
 function signOut(reason) {
+  tokens.forget(latest.token);
   latest = null;
-  tokens.forget();
   showSignIn(reason);
 }
 
-function openStation(api, { role, modality }) {
-  const admin = role === "admin";
-  api.addEventListener("refused", () => api === latest && signOut("This token was revoked. Use another."));
-  document.body.dataset.modality = modality;
-  byId("role").textContent = admin ? "Admin" : "Terminal";
-  showStation(true);
-  people.open(admin ? api : null);
-  check.open(api, { admin, modality, onEnrolled: people.refresh });
+function openStation(api, session, task) {
+  document.body.dataset.modality = session.modality;
+  showView(session.role === "admin" ? "admin" : "kiosk");
+  if (session.role !== "admin") return kiosk.open(api, session, task);
+  people.open(api, events.refresh);
+  events.open(api);
+  check.open(api, session, () => [people.refresh(), events.refresh()]);
   camera.start();
 }
 
 function showSignIn(reason) {
-  camera.stop();
-  check.reset();
-  people.open(null);
-  showStation(false);
+  showView("sign-in");
   byId("sign-in-error").textContent = reason;
   byId("token").focus();
 }
 
-function showStation(shown) {
-  byId("station").hidden = byId("account").hidden = !shown;
-  byId("sign-in").hidden = shown;
+/** Leave nothing of the last view. */
+function showView(view) {
+  kiosk.close();
+  check.close();
+  people.open(null);
+  events.open(null);
+  camera.stop();
+  document.body.dataset.view = view;
 }
 
 /** Sign in with the token in the address, and return whether there was one. */
 function followLink() {
-  const token = tokens.takeFromAddress();
-  if (token) signInAnew(token, false);
-  return Boolean(token);
+  const entry = tokens.takeFromAddress();
+  if (entry) signIn(entry);
+  return Boolean(entry);
 }
 
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  signInAnew(byId("token").value.trim(), byId("remember").checked);
+  signIn({ token: byId("token").value.trim(), task: "identify" }, { lasting: byId("remember").checked });
 });
 byId("sign-out").addEventListener("click", () => signOut(""));
+operator.onSignOut(() => signOut(""));
 addEventListener("hashchange", followLink);
 
 if (!followLink()) {
-  const kept = tokens.recall();
-  if (kept) signIn(kept, { onRefused: tokens.forget });
+  const entry = tokens.recall();
+  if (entry) signIn(entry, { kept: true });
   else showSignIn("");
 }

@@ -8,19 +8,20 @@ const list = byId("people-list");
 const search = byId("search");
 const dialog = byId("confirm");
 let api = null;
+let onRemoved = null;
 let members = [];
 let limit = BATCH;
 let turn = 0; // Grows with each request for the list, so that only the last is shown.
 
-/** Show the list that an admin's `Api` gives, or with null, empty and hide it. */
-export function open(adminApi) {
+/** Show the list that an admin's `Api` gives, or with null, empty it. */
+export function open(adminApi, afterRemoval) {
   api = adminApi;
+  onRemoved = afterRemoval;
   members = [];
   limit = BATCH;
   dialog.close("");
   list.replaceChildren();
   search.value = byId("people-count").textContent = "";
-  byId("people").hidden = !api;
   refresh();
 }
 
@@ -41,9 +42,15 @@ export async function refresh() {
 /** Drop case and accents, so that "zoe" finds "Zoë". */
 const searchKey = (text) => text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase();
 
+/** Return the members whose names hold this text. */
+export function like(text) {
+  const wanted = searchKey(text.trim());
+  return members.filter(({ key }) => key.includes(wanted));
+}
+
 function render() {
-  const wanted = searchKey(search.value.trim());
-  const found = members.filter(({ key }) => key.includes(wanted));
+  const wanted = search.value.trim();
+  const found = like(wanted);
   const total = members.length ? `${members.length.toLocaleString("en")} enrolled` : "Nobody is enrolled yet";
   byId("people-count").textContent = wanted ? counted(found.length, "match", "matches") : total;
   list.replaceChildren(...found.slice(0, limit).map(row));
@@ -63,6 +70,7 @@ function row({ person, samples }) {
 async function remove(person) {
   if (!(await confirmed(person))) return;
   const failure = await api.remove(person).then(() => null, (error) => error);
+  onRemoved?.();
   await refresh();
   if (failure) byId("people-error").textContent = failure.message;
   byId("people-title").focus(); // The button that had the focus is gone.

@@ -1,6 +1,6 @@
 // The outcome of an attempt. It goes away by itself, so that the next person cannot pass on it.
 
-import { byId, counted } from "./dom.js";
+import { byId, countDown, counted } from "./dom.js";
 
 const ANSWER_MS = 8_000;
 const ADVICE_MS = 20_000; // Advice takes longer to read, and lets nobody in.
@@ -12,6 +12,7 @@ const REFUSALS = {
 
 const box = byId("result");
 let expiry = 0;
+let stopCountdown = () => {};
 
 const DESCRIBE = {
   enroll: ({ person, samples, added, regions }) => ({
@@ -42,21 +43,29 @@ export function showAnswer(route, answer, person, onExpiry) {
 }
 
 export function showError({ code, message, retryAfter }, onExpiry, onForce) {
-  const verdict = retryAfter ? `Wait ${counted(retryAfter, "second")}` : (REFUSALS[code] ?? "Not done");
-  const detail = message.replace("send force=true to enrol", "choose to enrol"); // A button does that here.
-  show({ tone: "advice", verdict, detail, onForce: code === "duplicate" ? onForce : null }, onExpiry);
+  const detail = message
+    .replace("send force=true to enrol", "choose to enrol") // A button does that here.
+    .replace(/ Try again in \d+ s\./, ""); // The verdict counts down.
+  const verdict = REFUSALS[code] ?? "Not done";
+  show({ tone: "advice", verdict, detail, onForce: code === "duplicate" ? onForce : null }, onExpiry, retryAfter);
+  if (!retryAfter) return;
+  stopCountdown = countDown(retryAfter, (left) => {
+    byId("verdict").textContent = left ? `Wait ${counted(left, "second")}` : "Try again";
+  });
 }
 
-/** A terminal's answers have no score. */
-function evidence({ score, threshold, others = [], region }) {
+/** An empty gallery gives no score. */
+function evidence({ score, threshold, others = [], advice, region }) {
   const lines = score == null ? [] : [`Score ${figure(score)}`, `Threshold ${figure(threshold)}`];
   if (others.length) lines.push(`Also matches ${counted(others.length, "other name")}`);
+  if (advice) lines.push(advice);
   return { detail: lines.join("\n"), regions: [region] };
 }
 
-function show({ tone, verdict = "", subject = "", detail = "", regions = [], onForce = null }, onExpiry) {
+function show({ tone, verdict = "", subject = "", detail = "", regions = [], onForce = null }, onExpiry, wait = 0) {
   clearTimeout(expiry);
-  if (onExpiry) expiry = setTimeout(onExpiry, tone === "advice" ? ADVICE_MS : ANSWER_MS);
+  stopCountdown();
+  if (onExpiry) expiry = setTimeout(onExpiry, 1000 * wait + (tone === "advice" ? ADVICE_MS : ANSWER_MS));
   if (tone) box.dataset.tone = tone;
   else delete box.dataset.tone;
   byId("verdict").textContent = verdict;

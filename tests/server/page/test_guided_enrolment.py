@@ -1,0 +1,53 @@
+"""Enrolment with the camera, on the admin's page."""
+
+from browsing import expect, gesture, look, names, verdict, visit
+
+from tegata.demo.hands import draw_hand, draw_palm
+
+
+def begin(page, person):
+    page.get_by_role("radio", name="Enrol").check()
+    page.get_by_role("textbox", name="Name").fill(person)
+    page.get_by_role("button", name="Enrol", exact=True).click()
+
+
+def test_it_takes_the_best_frames_of_both_hands(page, door, camera):
+    visit(page, door)
+    begin(page, "carol")
+    expect(page.locator("#advice")).to_have_text("Show your palm")
+    camera.show(*gesture(3))
+    expect(page.locator("#advice")).to_contain_text("other palm")
+    look(page, "enrolling")
+    camera.show(*gesture(4, left=True))  # Nobody's two palms are alike.
+    assert verdict(page) == "Enrolled"
+    expect(page.get_by_alt_text("The region")).to_have_count(6)
+    expect(page.locator("#events-rows tr").first).to_contain_text("carol")
+    look(page, "enrolled")
+    assert door.gallery.verify("carol", draw_hand(3, 2))
+    assert door.gallery.verify("carol", draw_hand(4, 2, left=True))
+
+
+def test_one_hand_will_do_and_a_cancelled_or_duplicate_enrolment_keeps_nothing(page, door, camera):
+    camera.show(gesture(1)[0])
+    visit(page, door)
+    begin(page, "wrong name")
+    expect(page.get_by_role("button", name="Finish with one hand")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#guide")).to_be_hidden()
+    begin(page, "twin")
+    page.get_by_role("button", name="Finish with one hand").click()
+    assert verdict(page) == "Already enrolled"
+    assert names(door) == ["alice", "bob"]
+    page.get_by_role("button", name="Enrol anyway").click()
+    page.get_by_role("button", name="Finish with one hand").click()
+    assert verdict(page) == "Enrolled"
+    assert names(door) == ["alice", "bob", "twin"]
+
+
+def test_a_gallery_of_cropped_images_takes_one_photo(page, site, camera):
+    camera.show(draw_palm(5).repeat(3, 0).repeat(4, 1)[..., None].repeat(3, 2))
+    visit(page, site)
+    page.get_by_label("Count down").uncheck()
+    begin(page, "carol")
+    assert verdict(page) == "Enrolled"
+    expect(page.locator("#detail")).to_contain_text("1 sample added")
