@@ -160,7 +160,7 @@ def quality(options):
     edges = [0, 0.2, 0.4, QUALITY.fair, 0.9, 1]
     bands = np.digitize(qualities, edges[1:-1])
     print_table(
-        f"Quality against failure, among photos that are not refused: AUC {roc_auc_score(failed, -qualities):.2f}",
+        f"Quality against failure, of photos not refused: AUC {roc_auc_score(failed, -qualities):.2f}",
         ["quality", "probes", "fail to match"],
         (
             [
@@ -180,7 +180,7 @@ def rejections(photos, references, probes):
 
 
 def finders(options):
-    """Grey photos go to the outline first, and colour photos to the networks. So a tint chooses the finder."""
+    """Grey photos go to the outline first, and colour photos to the networks. So a tint chooses."""
 
     def row(name, count):
         photos = photos_of(name)[:count]
@@ -239,7 +239,9 @@ def time(options):
         }
         header = ["photos", "number", "earlier release", "now", "ratio"]
         print_table(
-            "CPU time from file to region or refusal, on one core", header, (row(*each) for each in sets.items())
+            "CPU time from file to region or refusal, on one core",
+            header,
+            (row(*each) for each in sets.items()),
         )
 
 

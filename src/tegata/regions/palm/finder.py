@@ -70,11 +70,12 @@ def _by_outline(pixels: Pixels) -> _Found | None:
 def _with_landmarks(sighting: Sighting, pixels: Pixels) -> _Found | None:
     """An outline cannot tell a palm from a back. Return None if it turns out to be no hand at all."""
     axes, (ahead, side) = sighting.axes, HAND.outline_window
+    if sighting.is_likely() and not sighting.hand.shows_digits():  # The network would make them up.
+        return _Found(axes, None)
     window = Window(axes.origin - 1j * ahead * axes.across, side * axes.across)
-    if not sighting.hand.shows_digits():  # The network would make them up, on either side.
-        is_hand = sighting.is_likely() or read_landmarks(pixels, window, QUICK_HAND_LANDMARKS).presence > 0.5
-        return _Found(axes, None) if is_hand else None
     glance = read_landmarks(pixels, window, QUICK_HAND_LANDMARKS)
+    if not sighting.hand.shows_digits():
+        return _Found(axes, None) if glance.presence > HAND.faint_presence else None
     agrees = glance.presence > HAND.min_presence and axes.distance(glance.axes) < HAND.agreement
     if agrees and sighting.is_likely() and glance.palm_chance > HAND.sure_palm and not wrong_pose(glance):
         return _Found(axes, glance)

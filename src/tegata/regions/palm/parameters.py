@@ -13,17 +13,17 @@ PALM_FRAMING = Framing(size=160, span=130, height=-18, margin=40, version=1)
 ANCHOR_WEIGHTS = {
     # Landmark: its complex weights in the middle of the anchors, and in the vector from one to the other,
     # for a hand whose thumb is on the left. `benchmarks/palm_anchors.py` fits them, and `USUAL_PALM`.
-    0: (0.100 - 0.053j, 0.073 + 0.019j),
-    1: (-0.010 - 0.007j, -0.015 + 0.005j),
-    2: (-0.012 + 0.057j, -0.085 + 0.024j),
-    5: (0.189 + 0.056j, -0.361 - 0.112j),
-    6: (0.104 + 0.034j, -0.065 + 0.014j),
-    9: (0.181 + 0.041j, -0.140 - 0.070j),
-    10: (0.055 + 0.033j, -0.142 + 0.126j),
-    13: (0.170 + 0.006j, 0.123 - 0.036j),
-    14: (-0.023 - 0.005j, 0.034 + 0.083j),
-    17: (0.233 - 0.060j, 0.395 - 0.026j),
-    18: (0.014 - 0.103j, 0.184 - 0.026j),
+    0: (0.018 - 0.072j, 0.047 - 0.060j),
+    1: (-0.003 + 0.031j, -0.005 + 0.003j),
+    2: (0.008 + 0.044j, -0.079 - 0.023j),
+    5: (0.202 + 0.026j, -0.253 + 0.003j),
+    6: (0.098 + 0.014j, -0.134 - 0.032j),
+    9: (0.173 - 0.006j, -0.097 + 0.000j),
+    10: (0.070 + 0.032j, -0.089 + 0.041j),
+    13: (0.174 - 0.017j, 0.098 - 0.009j),
+    14: (-0.041 - 0.010j, 0.059 + 0.105j),
+    17: (0.216 - 0.031j, 0.281 - 0.045j),
+    18: (0.084 - 0.010j, 0.173 + 0.016j),
 }
 
 
@@ -32,7 +32,7 @@ class HandParameters:
     """How the networks are used. Each constant with its unit and its reason."""
 
     # Spotting hands
-    paddings: tuple[float, ...] = (1, 1.7)
+    paddings: tuple[float, ...] = (1, 2.2)
     """Sides of the photo that the detector looks at. It misses a hand that fills the frame."""
     tile: float = 0.58
     """Sides of the photo: the squares in which a distant hand is looked for, when all else has failed."""
@@ -76,6 +76,8 @@ class HandParameters:
     """Palm lengths from knuckle to tip, along the hand. Straight fingers reach 0.75, and a fist's below 0."""
 
     # Checking an outline
+    faint_presence: float = 0.5
+    """The quick network's chance of a hand that saves a doubtful outline on a scanner. Faces stay below."""
     agreement: float = 0.25
     """Spans between the outline's region and the landmarks', within which they show the same hand."""
 
@@ -112,13 +114,13 @@ LIMITS = {
 }
 
 USUAL_PALM = {
-    0: 0.37 + 1.91j,
-    1: -0.34 + 1.78j,
-    2: -0.92 + 1.35j,
-    5: -0.63 + 0.31j,
-    9: -0.21 + 0.14j,
-    13: 0.21 + 0.13j,
-    17: 0.65 + 0.26j,
+    0: 0.35 + 1.89j,
+    1: -0.37 + 1.75j,
+    2: -0.93 + 1.33j,
+    5: -0.63 + 0.32j,
+    9: -0.20 + 0.15j,
+    13: 0.23 + 0.15j,
+    17: 0.65 + 0.28j,
 }
 """Spans: where the landmarks of a left palm lie on its axes, on average."""
 

@@ -8,7 +8,7 @@ from tegata.errors import PhotoError
 from tegata.regions.palm.landmarks import Landmarks
 from tegata.regions.palm.parameters import HAND
 
-FIST = "the hand is closed. Open it, and hold it flat with the palm towards the camera."
+FIST = "the hand is closed. Open it, and hold it flat with the palm and the fingers in view."
 BACK = "the photo shows the back of the hand. Turn the palm towards the camera."
 
 

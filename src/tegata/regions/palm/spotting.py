@@ -11,21 +11,22 @@ from tegata.networks import Box, Window, detect
 from tegata.networks.table import PALM_DETECTOR, QUICK_HAND_LANDMARKS
 from tegata.regions.palm.landmarks import Landmarks, read_landmarks, settle
 from tegata.regions.palm.parameters import HAND
+from tegata.regions.palm.pose import wrong_pose
 
 
 def spot_hands(pixels: Pixels) -> list[Landmarks]:
-    """Return the hands that the first successful look shows, the largest first."""
-    for look in _looks(pixels):
-        hands: list[Landmarks] = []
+    """Return the hands, the largest first. A fist or a back does not end the search for a nearer palm."""
+    hands: list[Landmarks] = []
+    for number, look in enumerate(_looks(pixels), 1):
         for box in detect(PALM_DETECTOR, pixels, look, HAND.min_score)[: HAND.max_boxes]:
             if any(_holds(hand, box.centre) for hand in hands):
                 continue
             hand = settle(pixels, read_landmarks(pixels, _window(box), QUICK_HAND_LANDMARKS).window)
             if hand and _is_real(box, hand) and not any(_holds(other, hand.axes.centre) for other in hands):
                 hands.append(hand)
-        if hands:
-            return sorted(hands, key=lambda hand: -abs(hand.axes.across))
-    return []
+        if hands and (number >= len(HAND.paddings) or not all(map(wrong_pose, hands))):
+            break
+    return sorted(hands, key=lambda hand: -abs(hand.axes.across))
 
 
 def tinted(pixels: Pixels) -> Pixels:
