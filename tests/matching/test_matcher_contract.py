@@ -8,11 +8,13 @@ import cv2
 import numpy as np
 import pytest
 
+from tegata.demo.faces import draw_face_region
 from tegata.demo.hands import draw_palm
 from tegata.errors import UndecidedError
 from tegata.keys import Key
 from tegata.matching import MATCHERS, create_matcher
 from tegata.matching.protocols import (
+    Aligns,
     Calibrated,
     Explains,
     Learns,
@@ -27,6 +29,10 @@ from tegata.scrambling import scramble
 PEOPLE = range(6)
 
 
+def draw(matcher, person, shot):
+    return (draw_face_region if matcher.name == "embedding" else draw_palm)(person, shot)
+
+
 @pytest.fixture(
     scope="module", params=[(name, {}) for name in MATCHERS] + [("poc", {"ransac": True})], ids=str
 )
@@ -34,9 +40,9 @@ def scored(request):
     name, options = request.param
     matcher = create_matcher(name, **options)
     enrolled = [(person, shot) for person in PEOPLE for shot in (0, 1)]
-    templates = [matcher.template(draw_palm(*each)) for each in enrolled]
+    templates = [matcher.template(draw(matcher, *each)) for each in enrolled]
     references = matcher.references(templates, [str(person) for person, _ in enrolled])
-    probes = [matcher.template(draw_palm(person, 2)) for person in PEOPLE]
+    probes = [matcher.template(draw(matcher, person, 2)) for person in PEOPLE]
     return matcher, references, probes, matcher.score(probes, references, matcher.score_names)
 
 
@@ -79,7 +85,9 @@ def test_nothing_to_score(scored):
 @pytest.mark.parametrize("size", [(100, 100), (400, 250)])
 def test_regions_of_any_size(scored, size):
     matcher, references, _, _ = scored
-    probe = matcher.template(cv2.resize(draw_palm(3, 2), size, interpolation=cv2.INTER_AREA))
+    if matcher.name == "embedding":  # It finds the face itself, and so takes its shape as it is.
+        size = size[:1] * 2
+    probe = matcher.template(cv2.resize(draw(matcher, 3, 2), size, interpolation=cv2.INTER_AREA))
     assert references.labels[matcher.score([probe], references, matcher.score_names[:1]).argmax()] == "3"
 
 
@@ -87,8 +95,9 @@ DECLARED = {
     "poc": {Sketches, Explains, Warms},
     "sift": {Explains, Warms},
     "eigenface": {Learns, TakesScrambled, Warms},
+    "embedding": {Aligns, Sketches, TakesColour, Warms},
 }
-ABILITIES = (Calibrated, Explains, Learns, Sketches, TakesColour, TakesScrambled, Warms)
+ABILITIES = (Aligns, Calibrated, Explains, Learns, Sketches, TakesColour, TakesScrambled, Warms)
 
 
 def those_that(ability):

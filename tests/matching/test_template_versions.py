@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from skimage import data
 
 from tegata.matching import MATCHERS, create_matcher
 from tegata.matching.protocols import Sketches
@@ -12,6 +13,7 @@ MARKS = {
     ("poc", 1): [-0.57, -1.65, 0.71, 0.24, 0.09, -0.8, 1.58, -0.66, -0.27, -0.23],
     ("sift", 1): [0.13, -0.13, -0.75, 0.5, 0.42, 0.12],
     ("eigenface", 1): [-0.24, 1.47],
+    ("embedding", "1-55533b28a958-4a8f5200"): [0.39, 1.67, -0.67, 0.16, -0.83, 2.35],
 }
 
 
@@ -24,7 +26,7 @@ def region():
 def marks_of(matcher, template):
     """Project each part on random directions. Unlike a hash, this bears another machine's rounding."""
     parts = [template[name] for name in template.dtype.names] if template.dtype.names else [template]
-    if isinstance(matcher, Sketches):
+    if isinstance(matcher, Sketches) and bytes(matcher.sketch(template)) != template.tobytes():
         parts.append(np.frombuffer(matcher.sketch(template), np.uint8))
     rng, marks = np.random.default_rng(0), []
     for part in parts:
@@ -36,6 +38,6 @@ def marks_of(matcher, template):
 @pytest.mark.parametrize("name", MATCHERS)
 def test_templates_change_only_with_the_version(name):
     matcher = create_matcher(name)
-    template = matcher.template(region())
+    template = matcher.template(data.astronaut()[20:220, 125:325] if name == "embedding" else region())
     assert marks_of(matcher, template) == pytest.approx(MARKS[name, matcher.version], abs=0.03)
     assert np.array_equal(np.frombuffer(template.tobytes(), matcher.template_type)[0], template)

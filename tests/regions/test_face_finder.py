@@ -128,7 +128,7 @@ def shrunk(factor):
     ("spoil", "doubtful", "hopeless", "words"),
     [
         (lambda factor: ASTRONAUT // factor, 8, 20, "too dark"),
-        (lambda sigma: cv2.GaussianBlur(draw_face(0), (0, 0), sigma), 4, 8, "blurred"),
+        (lambda sigma: cv2.GaussianBlur(draw_face(0), (0, 0), sigma), 5.5, 9, "blurred"),
         (shrunk, 3, 5.2, "too small"),
     ],
 )

@@ -31,11 +31,13 @@ def compare(
     fmr: options.Fmr = DEFAULT_FMR,
     score: Annotated[str | None, Option(metavar="NAME", help=options.SCORE_HELP)] = None,
     explain: Annotated[
-        Path | None, Option(metavar="OUT.png", help="Draw the regions, correspondences and displacements.")
+        Path | None, Option(metavar="OUT.png", help="Draw the regions, and why they match or do not.")
     ] = None,
     modality: options.Modality = DEFAULT_MODALITY,
     cropped: options.Cropped = False,
-    matcher: Annotated[str | None, Option(metavar="NAME", help="poc (the default) or sift.")] = None,
+    matcher: Annotated[
+        str | None, Option(metavar="NAME", help="poc, sift, or embedding, the default for faces.")
+    ] = None,
     ransac: options.Ransac = False,
     as_json: options.Json = False,
 ) -> None:

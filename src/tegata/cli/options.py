@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 SCORE_HELP = (
-    "agreement (poc only), fused, count, count-sum or concentration; margin or open-set for eigenface. "
-    "The default is the most accurate."
+    "agreement (poc only), fused, count, count-sum or concentration; margin or open-set for eigenface; "
+    "similarity for embedding. The default is the most accurate."
 )
 
 Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
@@ -17,7 +17,7 @@ Matcher = Annotated[
     Option(
         "--matcher",
         metavar="NAME",
-        help="poc, sift or eigenface. The default is poc, or eigenface for EtC images.",
+        help="poc (the default for palms), embedding (for faces), eigenface (for EtC images) or sift.",
     ),
 ]
 Kernel = Annotated[

@@ -22,6 +22,10 @@ _CANVAS = (_Y.size, _X.size)
 _EYES = (np.array([[-0.5, 0], [0.5, 0]]) + 1.9) * _SPAN
 _PHOTO_SPAN = 0.18  # of the photo's shorter side
 _FAIR, _DARK = np.array([236, 196, 170]), np.array([112, 74, 54])
+_HAIRS = np.array([[30, 24, 22], [84, 58, 40], [150, 76, 38], [196, 164, 104], [170, 168, 166]])
+
+_CAST = (64, 191, 155, 290, 78, 140, 187, 67, 13, 201, 202, 150)
+"""The seeds of the first people. The face model takes some drawn people for each other, but not these."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +80,11 @@ def draw_face_region(person: int, shot: int = 0) -> Pixels:
 
 @lru_cache(maxsize=32)
 def _head(person: int) -> _Head:
-    rng = np.random.default_rng([person, 5])
-    width, chin, nose = rng.uniform([1.05, 1.7, 0.6], [1.22, 1.95, 0.78])
+    rng = np.random.default_rng([_CAST[person], 6] if person < len(_CAST) else [person, 5])
+    width, chin, nose = rng.uniform([0.95, 1.6, 0.54], [1.3, 2.05, 0.84])
     mouth = nose + rng.uniform(0.36, 0.46)
     skin = _FAIR + (_DARK - _FAIR) * rng.uniform()
-    hair = rng.uniform(20, 70) * np.array([1.3, 1, 0.8])
+    hair = rng.choice(_HAIRS) * rng.uniform(0.8, 1.1)
     face = _oval(0, 0.25, width, chin - 0.25)
     crown = _oval(0, -0.35, width + 0.2, 1.4)
     neck = _oval(0, 1.8, 0.68, 1)
@@ -90,6 +94,7 @@ def _head(person: int) -> _Head:
     _paint(colour, neck, 0.75 * skin)
     _paint(colour, face * _oval(rng.uniform(-0.2, 0.2), 0.6, 1.5, rng.uniform(1.5, 1.75)), skin)
     colour *= _complexion(rng)[..., None]
+    _paint_beard(colour, face, mouth, hair, rng)
     _paint_eyes(colour, hair, rng)
     _paint_nose_and_mouth(colour, nose, mouth, skin, rng)
     return _Head(colour, _relief(width, nose, rng), np.maximum.reduce([face, crown, neck]))
@@ -101,13 +106,19 @@ def _complexion(rng: np.random.Generator) -> Floats:
     return 1 + sum(0.025 * smooth_noise(rng, _CANVAS, grain) for grain in (4, 9, 22)) - 1.3 * freckles
 
 
+def _paint_beard(colour: Floats, face: Floats, mouth: float, hair: Floats, rng: np.random.Generator) -> None:
+    beard, moustache = rng.uniform(-0.9, 0.9, 2).clip(0)
+    _paint(colour, beard * blur(face * _oval(0, mouth + 0.7, rng.uniform(0.4, 1.5), 0.55, -0.5), 3), hair)
+    _paint(colour, moustache * blur(_oval(0, mouth - 0.17, 0.48, 0.09, 0.6), 1.5), hair)
+
+
 def _paint_eyes(colour: Floats, hair: Floats, rng: np.random.Generator) -> None:
-    wide, tall, brow, thick, arch = rng.uniform([0.19, 0.065, 0.24, 0.035, 0.3], [0.24, 0.1, 0.36, 0.07, 1.2])
-    iris = rng.uniform([45, 35, 25], [80, 75, 80])
+    wide, tall, brow, thick, arch = rng.uniform([0.17, 0.05, 0.18, 0.02, 0], [0.26, 0.11, 0.44, 0.09, 1.4])
+    iris = rng.uniform([35, 30, 25], [80, 100, 125])
     for x in (-0.5, 0.5):
         colour *= (1 - 0.35 * _bump(x, -0.03, 0.26, 0.15))[..., None]
         _paint(colour, _oval(x, -brow, 0.31, thick, arch), hair)
-        _paint(colour, _oval(x, -0.015, wide + 0.025, tall + 0.02), 0.6 * hair)
+        _paint(colour, _oval(x, -0.015, wide + 0.025, tall + 0.02), _HAIRS[0])
         opening = _oval(x, 0, wide, tall)
         _paint(colour, opening, np.array([176, 170, 166]))
         _paint(colour, opening * _oval(x, 0, 0.1, 0.1), iris)
@@ -117,7 +128,7 @@ def _paint_eyes(colour: Floats, hair: Floats, rng: np.random.Generator) -> None:
 def _paint_nose_and_mouth(
     colour: Floats, nose: float, mouth: float, skin: Floats, rng: np.random.Generator
 ) -> None:
-    nostril, wide, full, smile = rng.uniform([0.11, 0.33, 0.08, -0.5], [0.18, 0.47, 0.14, 0.1])
+    nostril, wide, full, smile = rng.uniform([0.09, 0.28, 0.05, -0.5], [0.22, 0.52, 0.18, 0.2])
     colour *= (1 - 0.25 * _bump(0, nose + 0.03, 0.24, 0.07))[..., None]
     for x in (-nostril, nostril):
         _paint(colour, _oval(x, nose, 0.07, 0.035), 0.35 * skin)

@@ -64,7 +64,7 @@ def evaluate(
         fmr: The false match rate at which the `decisions` are made.
         modality: What the photos show.
         cropped: The photos are regions already.
-        matcher: "poc", "sift" or "eigenface". The default is poc, or eigenface for EtC images.
+        matcher: The default is "poc" for palms, "embedding" for faces, and "eigenface" for EtC images.
         scores: The scores to measure. The default is the matcher's most accurate.
         score_file: Write every pair, with the first of `scores`, to this CSV file.
         report: Write an HTML report to this file.
@@ -79,12 +79,15 @@ def evaluate(
     """
     found, protocol = plan_run(folder, probes, enroll, seed, identity)
     paths = (photo.path for photo in found.photos)
-    pipeline = Pipeline.choose(paths, modality=modality, cropped=cropped, matcher=matcher, **options)
+    scores = [scores] if isinstance(scores, str) else scores
+    pipeline = Pipeline.choose(
+        paths, modality=modality, cropped=cropped, matcher=matcher, scores=scores, **options
+    )
     if isinstance(chosen := pipeline.matcher, Learns) and isinstance(protocol, AllPairs):
         raise TegataError(
             f"The matcher {chosen.name} learns from enrolled photos. Give --enroll or --probes."
         )
-    names = choose_scores(chosen, [scores] if isinstance(scores, str) else scores)
+    names = choose_scores(chosen, scores)
     require_pairs(folder, protocol, chosen, found.photos, found.unlabelled)
     check_fmr(fmr)
     require_outputs(found, [output for output in (score_file, report) if output is not None])

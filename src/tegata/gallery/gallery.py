@@ -15,7 +15,7 @@ import platformdirs
 from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
 from tegata._support.files import PathLike
 from tegata._support.parallel import Progress, map_on_cores, no_progress
-from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError
+from tegata.errors import DuplicateError, GalleryError, ModelError, PhotoError, TegataError
 from tegata.gallery import attempts
 from tegata.gallery.contents import Contents
 from tegata.gallery.judging import SampleJudge
@@ -53,7 +53,7 @@ class Gallery:
         key: The key file. The default is $TEGATA_KEY_FILE, or else one in the user's config folder.
         modality: What the photos show.
         cropped: The photos are regions already.
-        matcher: "poc", "sift" or "eigenface".
+        matcher: "poc", "sift", "embedding" or "eigenface". The default is that of `evaluate`.
         options: The matcher's own: see `MatcherOptions`.
 
     Raises:
@@ -98,7 +98,9 @@ class Gallery:
     def create(self) -> None:
         """Make the gallery now, with nobody in it, unless it exists."""
         if not self.vault.exists():
-            self.vault.create(self._pipeline_for([]))
+            pipeline = self._pipeline_for([])
+            pipeline.warm()  # A model that cannot be had must fix no settings.
+            self.vault.create(pipeline)
 
     def pipeline(self) -> Pipeline:
         """Return how the gallery reads and matches photos. Once it has a sample, that never changes."""
@@ -157,7 +159,7 @@ class Gallery:
                 _check_count(person, len(photos))
                 own = list(islice(outcomes, len(photos)))
                 result.enrolled.append(self._enroll(checked_name(person), pipeline, own, force))
-            except GalleryError:
+            except (GalleryError, ModelError):
                 raise
             except TegataError as error:
                 result.failed.append(EnrolmentFailure(person, str(error)))

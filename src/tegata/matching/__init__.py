@@ -17,6 +17,7 @@ MATCHERS = {
     "poc": "tegata.matching.poc:PocMatcher",
     "sift": "tegata.matching.sift:SiftMatcher",
     "eigenface": "tegata.matching.eigenface:EigenfaceMatcher",
+    "embedding": "tegata.matching.embedding:EmbeddingMatcher",
 }
 """Where each matcher is defined. One is imported only when it is asked for."""
 

@@ -98,6 +98,14 @@ class Explains(Protocol):
 
 
 @runtime_checkable
+class Aligns(Protocol):
+    """Has no points for `--explain` to draw, but can show what it looked at."""
+
+    def aligned(self, region: Pixels) -> Pixels:
+        """Return the pixels that a region's template is derived from."""
+
+
+@runtime_checkable
 class Learns(Protocol):
     """Trains its references, one for each identity, and so has to learn its thresholds as well."""
 

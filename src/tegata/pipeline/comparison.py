@@ -8,7 +8,7 @@ from tegata._support.files import PathLike, check_outputs
 from tegata.errors import TegataError
 from tegata.images import Photo, format_to_write, write_image
 from tegata.matching import MatcherOptions, choose_scores
-from tegata.matching.protocols import Explains, Learns
+from tegata.matching.protocols import Aligns, Explains, Learns
 from tegata.pipeline.decision import Decision
 from tegata.pipeline.pipeline import Pipeline
 
@@ -33,9 +33,9 @@ def compare(
         fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
         modality: What the photos show.
         cropped: The photos are regions already.
-        matcher: How corresponding points are found: "poc", the default, or "sift".
+        matcher: "poc", "sift" or "embedding". The default is poc for palms, and embedding for faces.
         score: Which of the matcher's scores decides. The default is its most accurate.
-        explain: Where to write a PNG or JPEG picture of the regions, correspondences and displacements.
+        explain: Where to write a PNG or JPEG picture of the regions and of why they match or do not.
         options: The matcher's own, such as `ransac`: see `MatcherOptions`.
 
     Raises:
@@ -47,13 +47,14 @@ def compare(
         >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
         True
     """
-    pipeline = Pipeline.choose(modality=modality, cropped=cropped, matcher=matcher, **options)
+    asked = [] if score is None else [score]
+    pipeline = Pipeline.choose(modality=modality, cropped=cropped, matcher=matcher, scores=asked, **options)
     if isinstance(engine := pipeline.matcher, Learns):
         raise TegataError(
             f"The {engine.name} matcher learns from several people, so it cannot decide on two photos. "
             "Choose another matcher, or evaluate a folder with --enroll."
         )
-    (score_name,) = choose_scores(engine, [] if score is None else [score])
+    (score_name,) = choose_scores(engine, asked)
     decider = pipeline.decider(fmr, score_name)
     decider.threshold()  # A wrong option is refused before any photo is read.
     if explain is not None:
@@ -70,7 +71,15 @@ def compare(
     if decision and pipeline.misjudges(each.region.pixels for each in (first, second)):
         decision = pipeline.for_faces().decider(fmr, score_name).verify(scores, advice)
 
-    if explain is not None:
+    if explain is not None and isinstance(engine, Aligns):
+        from tegata.pipeline.likeness import draw_likeness  # Matplotlib is slow to import.
+
+        one, other = (
+            (each.region.name, engine.aligned(pipeline.framing.recut(each.region.surround, in_colour=True)))
+            for each in (first, second)
+        )
+        write_image(explain, draw_likeness(one, other, decision, decider.thresholds))
+    elif explain is not None:
         from tegata.pipeline.explanation import draw_explanation  # Matplotlib is slow to import.
 
         if not isinstance(engine, Explains):

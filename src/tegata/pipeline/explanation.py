@@ -1,14 +1,9 @@
 """The picture that shows why two regions match or do not."""
 
-from pathlib import PurePath
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.patches import ConnectionPatch, Ellipse, Rectangle
 
@@ -16,15 +11,14 @@ from tegata._support.arrays import Flags, Floats, Pixels
 from tegata.matching.mixture import Mixture, fit_mixture
 from tegata.matching.points.correspondences import SIDE, Correspondences
 from tegata.pipeline.decision import Decision
+from tegata.pipeline.drawing import FAINT, INK, name_photo, new_figure, render
 from tegata.regions import Region
 
-_MATCH, _NO_MATCH, _INK, _FAINT = "#14753c", "#b3261e", "#22282f", "#66707a"
 _HEAVIEST, _OTHER = "#ff9d1c", "#2f9be8"  # Told apart with any kind of colour blindness.
 _UNMATCHED = "#c3c9d0"
 _SIGMAS = 2  # An ellipse's reach, in standard deviations.
 _LINKS = 8  # More lines from region to region would hide the regions.
 _OVERVIEW, _CLOSE_UP = 24, 5  # Least half-widths of the plots in pixels, so that pictures can be compared.
-_NAME_LENGTH = 32
 
 
 def draw_explanation(
@@ -38,7 +32,9 @@ def draw_explanation(
         matched, np.where(_in_heaviest(displacements, mixture), _HEAVIEST, _OTHER), _UNMATCHED
     ).tolist()
 
-    figure = Figure(figsize=(12.8, 6.2), dpi=125, facecolor="white")
+    evidence = f"{matched.sum()} of {correspondences.reference_points} points found again"
+    advice = "In one person, neighbouring points move alike; by chance they scatter."
+    figure = new_figure(decision, f"Score: {method}. {evidence}. {advice}")
     left, right = figure.add_axes((0.02, 0.1, 0.34, 0.702)), figure.add_axes((0.385, 0.1, 0.34, 0.702))
     _draw_region(left, "Reference", reference, correspondences.reference, colours)
     _draw_region(right, "Probe", probe, correspondences.probe, colours)
@@ -46,12 +42,8 @@ def draw_explanation(
     overview, close_up = figure.add_axes((0.79, 0.57, 0.18, 0.36)), figure.add_axes((0.79, 0.1, 0.18, 0.36))
     _draw_overview(overview, displacements, mixture, colours)
     _draw_close_up(close_up, overview, displacements, mixture, colours)
-    evidence = f"{matched.sum()} of {correspondences.reference_points} points found again"
-    _draw_captions(figure, decision, f"Score: {method}. {evidence}")
-
-    canvas: Any = FigureCanvasAgg(figure)  # Its methods have no annotations.
-    canvas.draw()
-    return np.array(canvas.buffer_rgba())[..., :3]
+    _draw_legend(figure)
+    return render(figure)
 
 
 def _in_heaviest(displacements: Floats, mixture: Mixture | None) -> Flags:
@@ -66,20 +58,9 @@ def _in_heaviest(displacements: Floats, mixture: Mixture | None) -> Flags:
 def _draw_region(axes: Axes, role: str, region: Region, points: Floats, colours: list[str]) -> None:
     edges = (-0.5, SIDE - 0.5, SIDE - 0.5, -0.5)
     axes.imshow(region.pixels, cmap="gray", extent=edges, origin="upper", interpolation="bicubic")
-    axes.scatter(points[:, 0], points[:, 1], s=22, c=colours, edgecolors=_INK, linewidths=0.5, zorder=3)
+    axes.scatter(points[:, 0], points[:, 1], s=22, c=colours, edgecolors=INK, linewidths=0.5, zorder=3)
     axes.set(xlim=edges[:2], ylim=edges[2:])
-    axes.set_axis_off()
-    title = f"{role}: {_legible(region.name)}"
-    axes.set_title(title, loc="left", fontsize=11, color=_INK, parse_math=False, usetex=False)
-
-
-def _legible(name: str) -> str:
-    """Return the end of a path, with a stand-in for each character that the font cannot draw."""
-    name = str(PurePath(*PurePath(name).parts[-2:]))
-    if len(name) > _NAME_LENGTH:
-        name = "…" + name[1 - _NAME_LENGTH :]
-    glyphs = get_font(findfont(FontProperties())).get_charmap()
-    return "".join(letter if letter.isprintable() and ord(letter) in glyphs else "?" for letter in name)
+    name_photo(axes, role, region.name)
 
 
 def _draw_correspondences(left: Axes, right: Axes, pairs: Correspondences, colours: list[str]) -> None:
@@ -91,14 +72,14 @@ def _draw_correspondences(left: Axes, right: Axes, pairs: Correspondences, colou
     links = min(_LINKS, len(downwards))
     for index in downwards[((np.arange(links) + 0.5) * len(downwards) // max(links, 1)).astype(int)]:
         start, end = tails[index]
-        link = ConnectionPatch(start, end, left.transData, right.transData, color=_INK, alpha=0.55, lw=0.7)
+        link = ConnectionPatch(start, end, left.transData, right.transData, color=INK, alpha=0.55, lw=0.7)
         left.figure.add_artist(link)
 
 
 def _draw_overview(axes: Axes, displacements: Floats, mixture: Mixture | None, colours: list[str]) -> None:
     _draw_displacements(axes, displacements, mixture, colours)
     _look_at(axes, np.zeros(2), max(_OVERVIEW, 1.1 * np.abs(displacements).max(initial=0)))
-    axes.set_title("Displacements (px) and mixture", fontsize=10, color=_INK)
+    axes.set_title("Displacements (px) and mixture", fontsize=10, color=INK)
 
 
 def _draw_close_up(
@@ -106,23 +87,23 @@ def _draw_close_up(
 ) -> None:
     if mixture is None:
         axes.set_axis_off()
-        axes.text(0.5, 0.5, "Too few correspondences\nto fit a mixture", ha="center", color=_FAINT)
+        axes.text(0.5, 0.5, "Too few correspondences\nto fit a mixture", ha="center", color=FAINT)
         return
     heaviest = mixture.weights.argmax()
     centre, deviations = mixture.means[heaviest], np.sqrt(mixture.variances[heaviest])
     reach = max(_CLOSE_UP, 1.2 * _SIGMAS * deviations.max())
     _draw_displacements(axes, displacements, mixture, colours)
     _look_at(axes, centre, reach)
-    overview.add_patch(Rectangle(centre - reach, 2 * reach, 2 * reach, fill=False, ec=_FAINT, lw=0.6, ls=":"))
+    overview.add_patch(Rectangle(centre - reach, 2 * reach, 2 * reach, fill=False, ec=FAINT, lw=0.6, ls=":"))
     title = f"Heaviest: {mixture.weights[heaviest]:.0%}, SD {deviations[0]:.1f} by {deviations[1]:.1f}"
-    axes.set_title(title, fontsize=10, color=_INK)
+    axes.set_title(title, fontsize=10, color=INK)
 
 
 def _draw_displacements(
     axes: Axes, displacements: Floats, mixture: Mixture | None, colours: list[str]
 ) -> None:
     dx, dy = displacements.T
-    axes.scatter(dx, dy, s=10, c=colours, edgecolors=_INK, linewidths=0.25, zorder=3)
+    axes.scatter(dx, dy, s=10, c=colours, edgecolors=INK, linewidths=0.25, zorder=3)
     if mixture is None:
         return
     for component in np.flatnonzero(mixture.weights):
@@ -136,22 +117,19 @@ def _look_at(axes: Axes, centre: Floats, reach: float) -> None:
     """Show a square around a displacement, with dy pointing down as it does in the regions."""
     x, y = centre
     axes.set(xlim=(x - reach, x + reach), ylim=(y + reach, y - reach), aspect="equal")
-    axes.set_xlabel("dx", fontsize=9, color=_FAINT, labelpad=0)
-    axes.set_ylabel("dy", fontsize=9, color=_FAINT, labelpad=0)
-    axes.tick_params(labelsize=8, colors=_FAINT, length=2)
+    axes.set_xlabel("dx", fontsize=9, color=FAINT, labelpad=0)
+    axes.set_ylabel("dy", fontsize=9, color=FAINT, labelpad=0)
+    axes.tick_params(labelsize=8, colors=FAINT, length=2)
     axes.locator_params(nbins=5, integer=True)
     axes.spines[:].set_color("#c9ced4")
 
 
-def _draw_captions(figure: Figure, decision: Decision, evidence: str) -> None:
-    figure.text(0.02, 0.935, str(decision), size=14, weight="bold", color=_MATCH if decision else _NO_MATCH)
-    advice = "In one person, neighbouring points move alike; by chance they scatter."
-    figure.text(0.02, 0.885, f"{evidence}. {advice}", size=10.5, color=_FAINT)
+def _draw_legend(figure: Figure) -> None:
     keys = {
         f"match in the heaviest component ({_SIGMAS} SD)": Line2D([], [], ls="", marker="o", c=_HEAVIEST),
         "other match": Line2D([], [], ls="", marker="o", c=_OTHER),
         "weak match": Line2D([], [], ls="", marker="o", c=_UNMATCHED),
         "displacement": Line2D([], [], lw=1.3, c=_OTHER),
-        "a few pairs, linked": Line2D([], [], lw=0.7, c=_INK),
+        "a few pairs, linked": Line2D([], [], lw=0.7, c=INK),
     }
-    figure.legend(keys.values(), keys, loc=(0.015, 0.03), ncols=5, frameon=False, fontsize=9, labelcolor=_INK)
+    figure.legend(keys.values(), keys, loc=(0.015, 0.03), ncols=5, frameon=False, fontsize=9, labelcolor=INK)

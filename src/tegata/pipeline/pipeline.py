@@ -1,11 +1,16 @@
 """From a photo to its template and its decider, alike for `compare`, `evaluate` and the gallery."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self, Unpack
 
 from tegata._support.arrays import Pixels
-from tegata._support.defaults import DEFAULT_MATCHER, DEFAULT_MODALITY, DEFAULT_SCRAMBLED_MATCHER
+from tegata._support.defaults import (
+    DEFAULT_FACE_MATCHER,
+    DEFAULT_MATCHER,
+    DEFAULT_MODALITY,
+    DEFAULT_SCRAMBLED_MATCHER,
+)
 from tegata.errors import PhotoError, TegataError
 from tegata.images import Photo, read_photo
 from tegata.matching import MatcherOptions, create_matcher
@@ -73,12 +78,15 @@ class Pipeline:
         modality: str | None = None,
         cropped: bool | None = None,
         matcher: str | None = None,
+        scores: Sequence[str] = (),
         **options: Unpack[MatcherOptions],
     ) -> Self:
         """Fill in what a user left open, to suit the first of these photos that can be read."""
         origin, scrambling = first_scrambling(photos)
-        name = matcher or (DEFAULT_SCRAMBLED_MATCHER if scrambling else DEFAULT_MATCHER)
-        modality = modality or ("face" if scrambling else DEFAULT_MODALITY)
+        modality = modality or ("face" if scrambling or matcher == DEFAULT_FACE_MATCHER else DEFAULT_MODALITY)
+        if matcher == DEFAULT_FACE_MATCHER and modality != "face" and not scrambling:
+            raise TegataError(f"The matcher {matcher} is for faces. Give --modality face.")
+        name = matcher or (DEFAULT_SCRAMBLED_MATCHER if scrambling else _default(modality, scores, options))
         chosen = cls(create_matcher(name, **options), modality, bool(cropped)).like(origin, scrambling)
         for option, wish in options.items():
             if wish and wish != getattr(chosen.matcher, option):
@@ -192,6 +200,14 @@ class Pipeline:
             f"{_describe(photo, scrambling)}, so they cannot be compared. "
             "Use plain photos only, or scramble them all with one key and the same options."
         )
+
+
+def _default(modality: str, scores: Sequence[str], options: MatcherOptions) -> str:
+    """Name the best matcher for plain photos. To ask for RANSAC or a score of poc's is to ask for poc."""
+    if modality != "face" or options.get("ransac"):
+        return DEFAULT_MATCHER
+    asks_for_poc = scores and set(scores) <= set(create_matcher(DEFAULT_MATCHER).score_names)
+    return DEFAULT_MATCHER if asks_for_poc else DEFAULT_FACE_MATCHER
 
 
 def _describe(name: str, scrambling: Scrambling | None) -> str:
