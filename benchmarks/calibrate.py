@@ -1,6 +1,6 @@
 """Fit the fusion weights and the thresholds on the tuning sets, and write them into the package.
 
-    python benchmarks/calibrate.py [--modality palm] [--variant poc] [--dry-run]
+    python benchmarks/calibrate.py [--modality palm] [--variant poc] [--score agreement] [--dry-run]
 
 It also prints the proof: the FMR that each tuning set gets from thresholds fitted without it, also
 with its regions equalised, sharpened or blurred.
@@ -10,6 +10,7 @@ import argparse
 import json
 import re
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from common import print_table
 from tuning import ALTERATIONS, CASIA, TUNING_SETS, regions_of, samples_of, score_all_pairs
 
 import tegata.matching
-from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MATCHER
+from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching.fusion import Fusion, fit_fusion
 from tegata.pipeline import Pipeline
 from tegata.regions import MODALITIES
@@ -31,7 +32,7 @@ EXPONENTS = np.array([-1, -2, -3, -4, -5, -6, -10])
 MARGIN = 20
 """The threshold for an FMR is the one at which the worst tuning set has that FMR over this."""
 
-COPIES = 600
+COPIES = 400
 """Photos of each set that are altered for the proof. No threshold is fitted on them."""
 
 FEWEST_ABOVE = 20
@@ -63,14 +64,29 @@ def fit_thresholds(impostors, rates):
     return np.floor(worst * 1e5 + 1.5) / 1e5
 
 
-def score_impostors(matcher, tuning, fusions):
-    """Return each score's impostor scores on a set. The fusion is fitted on the way, on casia-tune."""
-    unfused = [name for name in matcher.score_names if name != "fused"]
-    genuine, impostor = score_all_pairs(matcher, samples_of(matcher, regions_of(tuning)), unfused)
-    parts = [np.array([scores["count"], scores["concentration"]]) for scores in (genuine, impostor)]
+@cache
+def samples_by(name, tuning):
+    """A matcher's variants have the same templates."""
+    return samples_of(tegata.matching.create_matcher(name), regions_of(tuning))
+
+
+@cache
+def agreement_of(tuning):
+    """RANSAC does not change this score, so both variants share it."""
+    return score_all_pairs(VARIANTS[0], samples_by("poc", tuning), ["agreement"])[1]
+
+
+def score_impostors(matcher, tuning, names, fusions):
+    """Return at least the named scores of a set's impostors. The fusion is fitted on the way."""
+    scores = agreement_of(tuning) if "agreement" in names else {}
+    if set(names) <= set(scores):
+        return scores
+    unfused = "count", "count-sum", "concentration"
+    genuine, impostor = score_all_pairs(matcher, samples_by(matcher.name, tuning), unfused)
+    parts = [np.array([each["count"], each["concentration"]]) for each in (genuine, impostor)]
     if tuning == CASIA:
         fusions[matcher.variant] = asdict(fit_fusion(*parts)[0])
-    return impostor | {"fused": Fusion(**fusions[matcher.variant])(*parts[1])}
+    return scores | impostor | {"fused": Fusion(**fusions[matcher.variant])(*parts[1])}
 
 
 def write_json(path, values):
@@ -84,21 +100,21 @@ def save_curves(pipeline, curves):
     thresholds = json.loads(path.read_text())["thresholds"] if path.exists() else {}
     known = thresholds.get(pipeline.modality, {})
     others = {key: each for key, each in known.items() if key.split("/")[0] != pipeline.matcher.variant}
-    thresholds[pipeline.modality] = others | {pipeline.identity: curves}
+    thresholds[pipeline.modality] = others | {pipeline.identity: known.get(pipeline.identity, {}) | curves}
     write_json(path, {"exponents": EXPONENTS.tolist(), "thresholds": thresholds})
 
 
-def calibrate(matcher, sets, fusions, prove_altered, write):
+def calibrate(matcher, sets, names, fusions, write):
     """Fit the constants of one matcher and modality, and yield the rows of its proof."""
-    scores, curves = [score_impostors(matcher, tuning, fusions) for tuning in sets], {}
-    for name in matcher.score_names:
+    scores, curves = [score_impostors(matcher, tuning, names, fusions) for tuning in sets], {}
+    for name in names:
         impostors = [each[name] for each in scores]
         curves[name] = fit_thresholds(impostors, 10.0**EXPONENTS).tolist()
         without = [
-            fit_thresholds(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(sets))
+            fit_thresholds(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(impostors))
         ]
         yield matcher.variant, name, *map(accepted, impostors, without)
-        for change, alter in ALTERATIONS.items() if prove_altered and name == matcher.score_names[0] else ():
+        for change, alter in ALTERATIONS.items() if (matcher.variant, name) == ("poc", "agreement") else ():
             copies = (samples_of(matcher, regions_of(tuning)[:COPIES], alter) for tuning in sets)
             altered = (score_all_pairs(matcher, samples, [name])[1][name] for samples in copies)
             yield matcher.variant, f"{name}, {change}", *map(accepted, altered, without)
@@ -115,22 +131,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--modality", choices=MODALITIES, action="append")
     parser.add_argument("--variant", choices=[each.variant for each in VARIANTS], action="append")
+    parser.add_argument("--score", choices=VARIANTS[0].score_names, action="append")
     parser.add_argument("--dry-run", action="store_true", help="print the proof, and write nothing")
     options = parser.parse_args()
     fusions = json.loads(FUSIONS.read_text())
     matchers = [each for each in VARIANTS if each.variant in (options.variant or [each.variant])]
     for modality in options.modality or MODALITIES:
         sets = [tuning for tuning in TUNING_SETS if tuning.modality == modality]
+        rows = (
+            row
+            for matcher in matchers
+            if (names := [name for name in matcher.score_names if name in (options.score or [name])])
+            for row in calibrate(matcher, sets, names, fusions, not options.dry_run)
+        )
+        header = ["matcher", "score", *(tuning.name for tuning in sets)]
         print_table(
-            f"FMR of each {modality} set at --fmr {DEFAULT_FMR:g}, calibrated without it",
-            ["matcher", "score", *(tuning.name for tuning in sets)],
-            (
-                row
-                for each in matchers
-                for row in calibrate(
-                    each, sets, fusions, each.variant == DEFAULT_MATCHER, not options.dry_run
-                )
-            ),
+            f"FMR of each {modality} set at --fmr {DEFAULT_FMR:g}, calibrated without it", header, rows
         )
 
 

@@ -22,7 +22,7 @@ from tuning import CASIA, moved, regions_of, samples_of
 import tegata
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
-from tegata.matching.poc import search_coarsely
+from tegata.matching.poc import Searcher
 from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import POC
 
@@ -125,7 +125,8 @@ def multiply_adds_a_second():
     matcher = create_matcher()
     templates = np.array([sample.template for sample in samples_of(matcher, regions_of(CASIA))])
     work = 50 * len(templates) * make_layout().in_reach.sum() * 2 * POC.coarse.frequencies
-    search = work / timeit(lambda: list(search_coarsely(templates[:50], templates)), number=1)
+    searcher, everyone = Searcher(templates), np.ones(len(templates), bool)
+    search = work / timeit(lambda: [searcher(probe, everyone) for probe in templates[:50]], number=1)
     square = np.ones((2048, 2048), np.float32)
     with threadpool_limits(1):
         return search, 2048**3 / min(repeat(lambda: square @ square, number=1, repeat=3))

@@ -32,11 +32,17 @@ class TuningSet:
 
 
 CASIA = TuningSet("casia-tune", "palm", cropped=False)
-TUNING_SETS = (
+PHONE = TuningSet("phone-palms", "palm", cropped=False)
+SCANNED_SETS = (
     CASIA,
     TuningSet("polyu", "palm", cropped=False),
     TuningSet("tongji-tune/second", "palm", cropped=True, step=2),
     TuningSet("knuckles", "palm", cropped=True, people=range(1, 31)),
+)
+TUNING_SETS = (
+    *SCANNED_SETS,
+    PHONE,
+    TuningSet("studio-palms", "palm", cropped=False),
     TuningSet("london", "face", cropped=False),
     TuningSet("orl", "face", cropped=True),
     TuningSet("yale-b", "face", cropped=True, step=4),

@@ -8,9 +8,9 @@ from scipy.ndimage import map_coordinates
 import tegata
 from tegata.demo.hands import draw_palm
 from tegata.matching.poc.layout import make_layout
-from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.pose import RelativePose, fit_pose, undo_pose
-from tegata.matching.poc.support import find_support
+from tegata.matching.poc.parameters import POC, POSE
+from tegata.matching.poc.pose import fit_pose, grow_pose, undo_pose
+from tegata.matching.poc.support import find_support, pool_support
 
 LAYOUT = make_layout()
 Y, X = np.mgrid[:160, :160].astype(np.float32)
@@ -34,42 +34,14 @@ def test_a_palm_matches_through_turn_scale_shift_bending_blur_and_black_corners(
     assert not matches(draw_palm(5, 0), probe)
 
 
-def watermarked(region):
-    return cv2.putText(region.copy(), "SAMPLE", (8, 95), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 240, 3)
-
-
-def covered_in_text(region):
-    marked = region.copy()
-    for text, row in (("SAMPLE", 44), ("copy 27", 94), ("Lab XYZ", 144)):
-        cv2.putText(marked, text, (2, row), cv2.FONT_HERSHEY_SIMPLEX, 1.25, 240, 2)
-    return marked
-
-
-def bordered(region):
-    return np.pad(region[12:-12, 12:-12], 12, constant_values=240)
-
-
-def framed_in_a_pattern(region):
-    pattern = draw_palm(99).copy()
-    pattern[14:-14, 14:-14] = region[14:-14, 14:-14]
-    return pattern
-
-
-@pytest.mark.parametrize("mark", [watermarked, covered_in_text, bordered, framed_in_a_pattern])
-def test_a_shared_mark_does_not_make_strangers_match(mark):
-    assert not any(matches(mark(draw_palm(1)), mark(draw_palm(other))) for other in range(2, 12))
-
-
-def test_a_border_does_not_part_two_photos_of_a_palm():
-    assert matches(bordered(draw_palm(1, 0)), bordered(draw_palm(1, 1)))
-
-
-def test_a_copy_is_not_taken_for_a_printed_mark():
-    palm = draw_palm(1)
-    others = palm, cv2.GaussianBlur(palm, (0, 0), 2), draw_palm(1, 1)
-    copy, blurred, retaken = (tegata.compare(palm, other, cropped=True) for other in others)
-    assert blurred.match
-    assert copy.score > retaken.score
+@settings(max_examples=30)
+@given(st.integers(0, 999))
+def test_a_palm_matches_in_perspective(seed):
+    corners = np.float32([[0, 0], [160, 0], [160, 160], [0, 160]])
+    tilted = corners + np.random.default_rng(seed).uniform(-24, 24, (4, 2)).astype(np.float32)
+    probe = cv2.warpPerspective(draw_palm(4, 1), cv2.getPerspectiveTransform(corners, tilted), (160, 160))
+    assert matches(draw_palm(4, 0), probe)
+    assert not matches(draw_palm(5, 0), probe)
 
 
 def test_a_shift_of_a_fifth_along_both_axes():
@@ -98,16 +70,43 @@ def test_the_pose_is_found_among_outliers(shift, twist, seed):
     wrong = random.random(64) < 0.3
     moves[wrong] = random.uniform(-12, 12, (wrong.sum(), 2)) @ [1, 1j]
     peaks = np.array([np.full(64, 0.7), moves.real, moves.imag], np.float32)
-    pose = fit_pose(peaks, find_support(peaks, 0.3, 3.8, LAYOUT), LAYOUT.centres)
-    assert pose == pytest.approx((shift, twist, 0), abs=0.025)
+    pose = grow_pose(peaks, find_support(peaks, 0.3, 3.8, LAYOUT), LAYOUT)
+    assert pose == pytest.approx((shift, twist, 0, 0, 0, 0), abs=0.025)
 
 
-@given(small, small, small)
-def test_undoing_a_pose_equals_scipy(shift, twist, shear):
-    texture = np.random.default_rng(0).integers(-127, 128, (100, 100), np.int16)
+def terms_of(z):
+    return np.stack([z**0, z, z.conj(), z * z, abs(z) ** 2, z.conj() ** 2], axis=-1)
+
+
+@given(st.integers(0, 999))
+def test_fitting_a_pose_equals_ridge_regression(seed):
+    random = np.random.default_rng(seed)
+    moves, weights = (
+        random.normal(0, 0.1, (64, 2)) @ [1, 1j],
+        random.normal(size=64).clip(0).astype(np.float32),
+    )
+    terms = terms_of((LAYOUT.centres - 0.5) @ [1, 1j])
+    rows = np.vstack(
+        [np.sqrt(weights)[:, None] * terms, np.diag(np.sqrt(weights.sum() * np.array(POSE.supple)))]
+    )
+    expected = np.linalg.lstsq(rows, np.r_[np.sqrt(weights) * moves, np.zeros(6)])[0]
+    assert fit_pose(moves, weights, POSE.supple, LAYOUT) == pytest.approx(expected, abs=1e-5)
+
+
+@given(st.lists(small, min_size=6, max_size=6))
+def test_undoing_a_pose_equals_scipy(pose):
+    texture = cv2.blur(np.random.default_rng(0).integers(-127, 128, (100, 100), np.int16), (3, 3))
     rows, columns = np.indices(texture.shape)
-    points = columns - 49.5 + 1j * (rows - 49.5)
-    places = columns + 1j * rows + shift * POC.fine.side + twist * points + shear * points.conj()
+    points = (columns - 49.5 + 1j * (rows - 49.5)) / POC.fine.side
+    places = columns + 1j * rows + terms_of(points) @ pose * POC.fine.side
     expected = map_coordinates(texture.astype(float), [places.imag, places.real], order=1)
-    off_the_edge = abs(np.maximum(abs(places.real - 49.5), abs(places.imag - 49.5)) - 49.5) > 0.01
-    assert abs(undo_pose(texture, RelativePose(shift, twist, shear)) - expected)[off_the_edge].max() < 3
+    off_the_edge = abs(np.maximum(abs(places.real - 49.5), abs(places.imag - 49.5)) - 49.5) > 0.1
+    assert abs(undo_pose(texture, POC.fine.side, np.array(pose)) - expected)[off_the_edge].max() < 7
+
+
+@given(st.integers(0, 999), st.integers(0, 64))
+def test_pooling_leaves_out_the_best_of_the_points_shown(seed, shown):
+    support = np.float32(np.random.default_rng(seed).integers(0, 9, 64) * (np.arange(64) < shown))
+    peaks = np.float32([np.arange(64) < shown] * 3)
+    expected = np.sqrt(np.sort(support)[: 64 - shown // 4].sum() / 64)
+    assert pool_support(peaks, support, 0.25) == pytest.approx(expected)

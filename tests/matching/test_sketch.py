@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tegata.demo.hands import draw_palm
 from tegata.matching import create_matcher
+from tegata.matching.poc.mirroring import LEANING_BYTES
 from tegata.matching.poc.parameters import POC, SKETCH
 from tegata.matching.poc.sketch import SKETCH_BYTES, make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe, make_basis
@@ -51,7 +52,7 @@ def test_counting_bits_equals_correlating_signs(seed, shared, blank_rows):
     reference, other = np.random.default_rng(seed).integers(-127, 128, (2, SIDE, SIDE), np.int8)
     probe = np.int8(shared * np.roll(reference, (3, -5), (0, 1)) + (1 - shared) * other)
     probe[:blank_rows] = 0
-    (score,) = score_sketches(probe, make_sketch(reference)[None])
+    (score,) = score_sketches(probe, make_sketch(reference)[None], np.arange(1))
     assert score == pytest.approx(plain_score(probe, reference), rel=1e-4, abs=1e-5)
 
 
@@ -59,7 +60,7 @@ def test_counting_bits_equals_correlating_signs(seed, shared, blank_rows):
 @given(chosen=st.lists(st.integers(0, 39), max_size=100))
 def test_a_rating_does_not_depend_on_the_other_sketches(sketches, chosen):
     probe = MATCHER.template(draw_palm(3, 1))
-    assert sketches.shape[1] == SKETCH_BYTES
+    assert sketches.shape[1] == SKETCH_BYTES + LEANING_BYTES
     assert np.array_equal(
         MATCHER.score_sketches(probe, sketches[chosen]), MATCHER.score_sketches(probe, sketches)[chosen]
     )

@@ -10,7 +10,7 @@ from tegata.matching.protocols import Sketches
 
 # When a template or sketch is meant to change, raise the matcher's version and enter the new marks.
 MARKS = {
-    ("poc", 1): [-0.57, -1.65, 0.71, 0.24, 0.09, -0.8, 1.58, -0.66, -0.27, -0.23],
+    ("poc", 2): [-1.16, 0.89, 0.84, 1.52, 2.62, -0.61, 0.28, 0.55, -1.65, -0.9, 0.46, 0.25],
     ("sift", 1): [0.13, -0.13, -0.75, 0.5, 0.42, 0.12],
     ("eigenface", 1): [-0.24, 1.47],
     ("embedding", "1-55533b28a958-4a8f5200"): [0.39, 1.67, -0.67, 0.16, -0.83, 2.35],

@@ -1,6 +1,8 @@
 """Refuse a region that shows nothing to tell one person from another, since it would match its like."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 
 from tegata._support.arrays import Flags, Floats, Pixels
 from tegata.errors import PhotoError
-from tegata.matching.texture import GAIN, Scale
+from tegata.matching.texture import GAIN, Scale, extract_texture
 
 
 @dataclass(frozen=True)
@@ -23,23 +25,40 @@ class DistinctnessParameters:
         most_repeated: Its correlation with itself there. Knuckles reach 0.31, and stripes or a ramp 1.
         most_aligned: How far gradients keep to one direction nearby, from 0 to 1, as in curved stripes.
         least_smooth: The correlation of neighbouring pixels. Skin has 0.3 or more, and noise none.
+        thumbnail: Of the texture in which noise and compression no longer hide a pattern.
+        thumbnail_repeats: As `repeats`, in its pixels.
+        most_repeated_there: A straight shadow across a faint palm reaches 0.72.
+        most_symmetric: Its correlation with both its mirror images. Knuckles reach 0.6.
+        least_swept: The share of its gradients that the best turn or shift brings to light: none in rings.
+        shading: Its pixels. The sigma of the blur that leaves only the fall of the light.
+        least_shaded: That shading over the detail. Skin has 0.17 or more, and even noise 0.07.
+        ground: The share of the thumbnail, closest together in brightness, that is taken for its ground.
+        ground_levels: A ground outside these is black or blown out, and may be flat in a real photo.
+        least_shaded_ground: Its shading over the whole's detail, which is low under print.
+        least_uneven_ground: Its shading over its own range. Skin has 0.08 or more, and noise on paper less.
     """
 
     scale: Scale = Scale(side=96, shading=2.0, contrast=2.5)
     least_covered: float = 0.4
     least_typical: float = 0.04
-    repeats: tuple[int, int] = (10, 46)
+    repeats: tuple[float, float] = (10, 46)
     most_repeated: float = 0.5
     most_aligned: float = 0.9
     least_smooth: float = 0.12
+    thumbnail: Scale = Scale(side=32, shading=2.0, contrast=3.0)
+    thumbnail_repeats: tuple[float, float] = (5, 16.5)
+    most_repeated_there: float = 0.78
+    most_symmetric: float = 0.72
+    least_swept: float = 0.06
+    shading: float = 5.0
+    least_shaded: float = 0.06
+    ground: float = 0.4
+    ground_levels: tuple[int, int] = (64, 235)
+    least_shaded_ground: float = 0.04
+    least_uneven_ground: float = 0.075
 
 
 DISTINCTNESS = DistinctnessParameters()
-
-_PADDED = DISTINCTNESS.scale.side + DISTINCTNESS.repeats[1] + 2
-_LAGS = np.abs(np.fft.fftfreq(_PADDED, 1 / _PADDED))
-_FAR = np.digitize(np.hypot(_LAGS[:, None], _LAGS), DISTINCTNESS.repeats) == 1
-_OVERLAP = np.outer(1 - _LAGS / DISTINCTNESS.scale.side, 1 - _LAGS / DISTINCTNESS.scale.side)[_FAR]
 
 
 def require_distinct(region: Pixels, texture: NDArray[np.int8]) -> None:
@@ -49,11 +68,50 @@ def require_distinct(region: Pixels, texture: NDArray[np.int8]) -> None:
     sparse = covered.mean() < DISTINCTNESS.least_covered
     if sparse or _typical_share(detail, covered) < DISTINCTNESS.least_typical:
         raise PhotoError("Most of the region is blank, black or blown out. Take a sharp photo in even light.")
-    if _repetition(values) > DISTINCTNESS.most_repeated or _alignment(values) > DISTINCTNESS.most_aligned:
+    if _is_pattern(values, extract_texture(region, DISTINCTNESS.thumbnail).astype(np.float32)):
         raise PhotoError("The region shows a regular pattern, which identifies nobody. Use a photo of skin.")
     neighbours = (detail[1:] * detail[:-1]).sum() + (detail[:, 1:] * detail[:, :-1]).sum()
     if neighbours < DISTINCTNESS.least_smooth * 2 * (detail * detail).sum():
         raise PhotoError("The region shows only noise. Take a sharp photo in more light.")
+    if _is_drawn(region):
+        raise PhotoError(
+            "The region shows print or a drawn pattern, which identifies nobody. Use a photo of skin."
+        )
+
+
+def _is_pattern(texture: NDArray[np.float32], thumbnail: NDArray[np.float32]) -> bool:
+    """Tell whether some shift, turn or reflection maps the region onto itself."""
+    mirrored = min((thumbnail * np.flip(thumbnail, axis)).sum() for axis in (0, 1))
+    return bool(
+        _repetition(texture, DISTINCTNESS.repeats) > DISTINCTNESS.most_repeated
+        or _alignment(texture) > DISTINCTNESS.most_aligned
+        or _repetition(thumbnail, DISTINCTNESS.thumbnail_repeats) > DISTINCTNESS.most_repeated_there
+        or mirrored > DISTINCTNESS.most_symmetric * (thumbnail * thumbnail).sum()
+        or _least_swept(thumbnail) < DISTINCTNESS.least_swept
+    )
+
+
+def _is_drawn(region: Pixels) -> bool:
+    """Tell whether the region, or the ground between its strokes, lacks the shading that skin always has."""
+
+    def blur(image: NDArray[Any], sigma: float = DISTINCTNESS.shading) -> Floats:
+        return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma))
+
+    small = cv2.resize(
+        region.astype(np.float32), (DISTINCTNESS.thumbnail.side,) * 2, interpolation=cv2.INTER_AREA
+    )
+    # Print has edges all over. The few of a shadow or a black corner must not count.
+    detail = np.percentile(np.abs(small - blur(small, DISTINCTNESS.thumbnail.shading)), 70)
+    if blur(small).std() < DISTINCTNESS.least_shaded * detail:
+        return True
+    levels, count = np.sort(small, axis=None), int(DISTINCTNESS.ground * small.size)
+    first = (levels[count:] - levels[:-count]).argmin()
+    level, (darkest, brightest) = levels[first + count // 2], DISTINCTNESS.ground_levels
+    spread = levels[first + count] - levels[first] + 0.5  # Rounding to grey levels adds the half.
+    ground = np.abs(small - level) <= spread
+    shading = (blur((small - level) * ground)[ground] / blur(ground.astype(np.float32))[ground]).std()
+    flat = min(DISTINCTNESS.least_shaded_ground * detail, DISTINCTNESS.least_uneven_ground * spread)
+    return bool(darkest < level < brightest and shading < flat)
 
 
 def _own_detail(region: Pixels) -> Floats:
@@ -71,9 +129,29 @@ def _typical_share(detail: Floats, covered: Flags) -> float:
     return float(typical / (strong + 1e-6))
 
 
-def _repetition(values: NDArray[np.float32]) -> float:
-    correlation = np.fft.irfft2(np.abs(np.fft.rfft2(values, (_PADDED, _PADDED))) ** 2)
-    return float((correlation[_FAR] / _OVERLAP).max() / correlation[0, 0])
+def _repetition(values: NDArray[np.float32], repeats: tuple[float, float]) -> float:
+    padded, far, overlap = _lags_between(repeats, len(values))
+    correlation = np.fft.irfft2(np.abs(np.fft.rfft2(values, (padded, padded))) ** 2)
+    return float((correlation[far] / overlap).max() / (correlation[0, 0] + 1))
+
+
+@cache
+def _lags_between(repeats: tuple[float, float], side: int) -> tuple[int, Flags, Floats]:
+    """Give the side of a correlation, which of its lags lie in the range, and the overlap at each."""
+    padded = side + int(repeats[1]) + 2
+    lags = np.abs(np.fft.fftfreq(padded, 1 / padded))
+    far = np.digitize(np.hypot(lags[:, None], lags), repeats) == 1
+    return padded, far, np.outer(1 - lags / side, 1 - lags / side)[far]
+
+
+def _least_swept(values: NDArray[np.float32]) -> float:
+    """Give the share of the gradients that lies along the rigid motion which changes the image least."""
+    gradients = (cv2.Scharr(values, -1, 1, 0) + 1j * np.asarray(cv2.Scharr(values, -1, 0, 1)))[1:-1, 1:-1]
+    y, x = np.indices(gradients.shape) / len(gradients) - 0.5
+    # For a shift right, a shift down and a turn, the real part is the gradient along it, the other across.
+    swept = np.stack([gradients, -1j * gradients, (-y - 1j * x) * gradients]).reshape(3, -1)
+    along, across = swept.real @ swept.real.T, swept.imag @ swept.imag.T
+    return float(np.linalg.eigvals(np.linalg.solve(along + across + np.eye(3), along)).real.min())
 
 
 def _alignment(values: NDArray[np.float32]) -> float:

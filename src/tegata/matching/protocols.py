@@ -106,6 +106,14 @@ class Aligns(Protocol):
 
 
 @runtime_checkable
+class Unmirrors(Protocol):
+    """Matches a mirrored photo too, so that `--explain` has to turn it round."""
+
+    def lies_mirrored(self, reference: Any, probe: Any) -> bool:
+        """Tell whether the probe's mirror image is more like the reference than the probe is."""
+
+
+@runtime_checkable
 class Learns(Protocol):
     """Trains its references, one for each identity, and so has to learn its thresholds as well."""
 

@@ -1,5 +1,6 @@
 """A region's texture: what is left of it without lighting, contrast, black corners and borders."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -34,21 +35,42 @@ class Scale:
 
 def extract_texture(region: Pixels, scale: Scale) -> NDArray[np.int8]:
     """Give a grey region zero mean and even contrast everywhere. Blank parts become zero."""
+    brightness, shown = _shrink(region, scale.side)
+    detail = brightness - _local_mean(brightness, shown, scale.shading)
+    return _rounded(shown * detail / (np.sqrt(_local_mean(detail**2, shown, scale.contrast)) + _QUIET))
 
-    def resize(image: Floats) -> Floats:
-        return np.asarray(cv2.resize(image, (scale.side, scale.side), interpolation=cv2.INTER_AREA))
 
-    def blur(image: Floats, sigma: float) -> Floats:
-        return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT))
+def extract_reliefs(
+    region: Pixels, side: int, bands: Iterable[tuple[float, float]]
+) -> list[NDArray[np.int8]]:
+    """Give what lies between each two Gaussian blurs. Unlike in a texture, what is faint stays faint."""
+    brightness, shown = _shrink(region, side)
+    reliefs = (
+        shown * (_local_mean(brightness, shown, sharp) - _local_mean(brightness, shown, soft))
+        for sharp, soft in bands
+    )
+    return [_rounded(relief / (relief.std() + 1e-6)) for relief in reliefs]
 
-    def local_mean(image: Floats, sigma: float) -> Floats:
-        return blur(image * shown, sigma) / (blur(shown, sigma) + 1e-6)
 
-    shown = (resize(_find_shown(region)) > 0.99).astype(np.float32)
-    brightness = np.log(resize(region.astype(np.float32)) + _DARK_OFFSET)
-    detail = brightness - local_mean(brightness, scale.shading)
-    texture = shown * detail / (np.sqrt(local_mean(detail**2, scale.contrast)) + _QUIET)
-    return np.clip(np.rint(texture * GAIN), -127, 127).astype(np.int8)
+def _shrink(region: Pixels, side: int) -> tuple[Floats, Floats]:
+    """Give the logarithm of the brightness on a square, and 1 where that shows something."""
+    grey, shown = (
+        np.asarray(cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA))
+        for image in (region.astype(np.float32), _find_shown(region))
+    )
+    return np.log(grey + _DARK_OFFSET), (shown > 0.99).astype(np.float32)
+
+
+def _local_mean(image: Floats, shown: Floats, sigma: float) -> Floats:
+    total, weight = (
+        np.asarray(cv2.GaussianBlur(each, (0, 0), sigma, borderType=cv2.BORDER_CONSTANT))
+        for each in (image * shown, shown)
+    )
+    return np.asarray(total / (weight + 1e-6))
+
+
+def _rounded(deviations: Floats) -> NDArray[np.int8]:
+    return np.clip(np.rint(deviations * GAIN), -127, 127).astype(np.int8)
 
 
 def _find_shown(region: Pixels) -> Floats:

@@ -1,6 +1,7 @@
 """Decide whether two photos show the same person."""
 
 import os
+from dataclasses import replace
 from typing import Unpack
 
 from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
@@ -8,7 +9,7 @@ from tegata._support.files import PathLike, check_outputs
 from tegata.errors import TegataError
 from tegata.images import Photo, format_to_write, write_image
 from tegata.matching import MatcherOptions, choose_scores
-from tegata.matching.protocols import Aligns, Explains, Learns
+from tegata.matching.protocols import Aligns, Explains, Learns, Unmirrors
 from tegata.pipeline.decision import Decision
 from tegata.pipeline.pipeline import Pipeline
 
@@ -84,6 +85,14 @@ def compare(
 
         if not isinstance(engine, Explains):
             raise TegataError(f"The {engine.name} matcher has no correspondences to draw. Choose another.")
+        if (
+            decision
+            and isinstance(engine, Unmirrors)
+            and engine.lies_mirrored(first.template, second.template)
+        ):
+            turned = replace(second.region, pixels=second.region.pixels[:, ::-1].copy())
+            turned = replace(turned, name=f"{turned.name}, mirrored")
+            second = replace(second, region=turned, template=pipeline.matcher.template(turned.pixels))
         correspondences = engine.correspond(first.template, second.template)
         method = f"{score_name} of {engine.name}" + (" with RANSAC" if options.get("ransac") else "")
         write_image(explain, draw_explanation(first.region, second.region, correspondences, decision, method))

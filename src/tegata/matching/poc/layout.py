@@ -1,16 +1,42 @@
 """Where the blocks lie at each level, and the tables that follow from the parameters."""
 
+import json
 from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tegata._support.arrays import Floats, Integers
-from tegata.matching.poc.parameters import AGREEMENT, POC
+from tegata.matching.poc.parameters import COARSELY, FINELY, POC, Comparison, Level
 from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_bearings, make_lags
 
 FINE_MARGIN = 2
 """Blank pixels round the fine texture, so that every block that the search can pick lies inside."""
+
+
+TERMS = 6
+"""Those of a polynomial of the second degree in two variables."""
+
+
+class Closely(NamedTuple):
+    """One level, and how its blocks are compared once a pose is undone.
+
+    Attributes:
+        side: Of its texture, without the padding.
+        corners: (points, 2) the top left of the grid's blocks in the padded texture.
+        lags: Those that locate a block round the pose.
+        floor, slack: As in `Comparison`.
+    """
+
+    side: int
+    corners: Integers
+    basis: Basis
+    lags: Lags
+    bearings: Floats
+    floor: float
+    slack: float
 
 
 class Layout(NamedTuple):
@@ -18,28 +44,27 @@ class Layout(NamedTuple):
 
     Attributes:
         centres: (points, 2) the reference points as (x, y), in fractions of the region's side.
-        coarse_corners: (points, 2) the top left of their blocks in the padded coarse texture.
-        fine_corners: The same in the padded fine texture.
+        points: (points,) the same as complex numbers, counted from the region's centre.
+        terms: (points, `TERMS`) 1, z, z*, z z, z z* and z* z* of each, for its conjugate z*.
         places: (places, 2) the top left of every block of the padded coarse texture.
         in_reach: (points, places) where each point is looked for.
         links: (links, 2) the pairs of points that are neighbours, also diagonally.
         tightness: (links,) one over their distance in grid steps.
         lags: Those that locate a point round its coarse guess.
-        bending_lags: Those that locate it round the pose.
+        mark_weights: As `allowed_score` takes them.
     """
 
     centres: Floats
-    coarse_corners: Integers
-    fine_corners: Integers
+    points: NDArray[np.complex128]
+    terms: NDArray[np.complex128]
     places: Integers
     in_reach: Integers
     links: Integers
     tightness: Floats
-    coarse_basis: Basis
-    fine_basis: Basis
     lags: Lags
-    bending_lags: Lags
-    bearings: Floats
+    coarse: Closely
+    fine: Closely
+    mark_weights: Floats
 
 
 @cache
@@ -49,20 +74,26 @@ def make_layout() -> Layout:
     centres = corners - POC.overhang + POC.coarse.block // 2
     links, tightness = link_neighbours(POC.grid)
     shifts = np.abs(places - corners[:, None])
+    z = (centres / POC.coarse.side - 0.5).view(np.complex128).ravel()
+    weights = json.loads(files(__package__).joinpath("mark_weights.json").read_bytes())
     return Layout(
         centres=(centres / POC.coarse.side).astype(np.float32),
-        coarse_corners=corners,
-        fine_corners=2 * centres - POC.fine.block // 2 + FINE_MARGIN,
+        points=z,
+        terms=np.column_stack([z**0, z, z.conj(), z * z, z * z.conj(), z.conj() ** 2]),
         places=places,
         in_reach=((shifts**2).sum(axis=2) <= POC.reach**2) | (shifts.max(axis=2) <= POC.corner_reach),
         links=links,
         tightness=tightness,
-        coarse_basis=make_basis(POC.coarse),
-        fine_basis=make_basis(POC.fine),
         lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
-        bending_lags=make_lags(POC.fine, AGREEMENT.bending, AGREEMENT.bending_step),
-        bearings=make_bearings(POC.fine),
+        coarse=_closely(POC.coarse, corners, COARSELY),
+        fine=_closely(POC.fine, 2 * centres - POC.fine.block // 2 + FINE_MARGIN, FINELY),
+        mark_weights=np.array([[*kinds.values()] for kinds in weights.values()], np.float32),
     )
+
+
+def _closely(level: Level, corners: Integers, how: Comparison) -> Closely:
+    lags = make_lags(level, how.reach, how.step)
+    return Closely(level.side, corners, make_basis(level), lags, make_bearings(level), how.floor, how.slack)
 
 
 def link_neighbours(grid: int) -> tuple[Integers, Floats]:

@@ -58,55 +58,115 @@ class PocParameters:
 POC = PocParameters()
 
 
-class AgreementParameters(NamedTuple):
-    """The steps of the agreement score: gate, pose, fine blocks and printed marks.
+class MirroringParameters(NamedTuple):
+    """The leaning, which tells which way round to try a probe.
 
     Attributes:
-        coarse_floor: The height that a coarse peak has by chance.
-        coarse_slack: Coarse pixels by which neighbours' displacements may differ, as in a turn.
-        gate: The summed coarse support under which a pair is taken no further. Nine impostors in ten
-            leave here.
-        at_the_gate: What an impostor typically scores who just passes the gate. Those who leave get less.
-        largest_twist: Of |scale * exp(i angle) - 1|, with 15 degrees and 15% and room to spare.
-        pose_tolerances: Fractions of the side by which a point may miss the pose, in each round of its fit.
-        twist_prior: Pulls the twist towards zero, as much as points at this squared distance would.
-        shear_prior: The same for the shear, which is rarer.
-        bending: Fine pixels that a block may lie off the pose.
-        bending_step: Fine pixels between the lags at which it is looked for.
-        fine_floor: Standard deviations. The height that a fine peak has by chance.
-        fine_slack: Fine pixels by which neighbours' displacements from the pose may differ.
-        ridge_discount: The power of a peak's roundness that its height is multiplied by. Without it, the
-            parallel creases of knuckles and the edges of a frame make strangers score high.
-        left_out: The share of points, from the best supported down, that the score ignores: as a rule,
-            and for a pair that shares a printed mark.
-        still: A block that has this share of its peak without any move or warp is still.
-        still_shares: Of all support, that in still points: from where a mark is suspected, and where it
-            is certain. Well-aligned faces reach 0.8.
-        cell: Fine pixels. The side of the squares in which two unmoved textures are compared.
-        copy_flaws: The share of those that may disagree in a copy. Under dense text, a tenth do.
+        cells: Along each side. Each has one direction.
+        smoothing: Coarse pixels. The sigma over which directions are pooled, so that a shift changes little.
+        unsure: The cosine between two leanings within which both ways are tried. Photos of one palm stay
+            above zero; the rest is room for turned regions and knuckles.
     """
 
-    coarse_floor: float = 0.3
-    coarse_slack: float = 3.8
-    gate: float = 2.6
-    at_the_gate: float = 0.1
+    cells: int = 8
+    smoothing: float = 2.0
+    unsure: float = 0.25
+
+
+MIRRORING = MirroringParameters()
+
+
+class PoseParameters(NamedTuple):
+    """How a pose is fitted. A prior pulls its term to zero as points at that squared distance would.
+
+    Attributes:
+        largest_twist: Of |scale * exp(i angle) - 1|, with 15 degrees and 15% and room to spare.
+        tolerances: Fractions of the side by which a point may miss the first pose, in each round of its fit.
+        flat: The priors of that pose. Its points are not to be trusted with a bend, and hardly with a shear.
+        supple: Those of the poses that follow.
+        rigid: Those of a mark's pose, which can only shift, turn and scale.
+    """
+
     largest_twist: float = 0.3
-    pose_tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
-    twist_prior: float = 0.001
-    shear_prior: float = 0.02
-    bending: float = 3.2
-    bending_step: float = 0.72
-    fine_floor: float = 2.5
-    fine_slack: float = 3.0
-    ridge_discount: float = 0.25
-    left_out: tuple[float, float] = (0.28, 0.97)
-    still: float = 0.95
-    still_shares: tuple[float, float] = (0.66, 0.9)
-    cell: int = 6
-    copy_flaws: float = 0.06
+    tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
+    flat: tuple[float, ...] = (0.0, 0.001, 0.02, 1e9, 1e9, 1e9)
+    supple: tuple[float, ...] = (0.0, 0.001, 0.002, 0.001, 0.001, 0.003)
+    rigid: tuple[float, ...] = (0.0, 0.0, 1e9, 1e9, 1e9, 1e9)
+
+
+POSE = PoseParameters()
+
+
+class Comparison(NamedTuple):
+    """How one level's blocks are compared once a pose is undone. Lengths are in its own pixels.
+
+    Attributes:
+        reach: How far a block may lie off the pose.
+        step: Between the lags at which it is looked for.
+        floor: Standard deviations. The height that a peak has by chance.
+        slack: By how much neighbours' displacements from the pose may differ.
+    """
+
+    reach: float
+    step: float
+    floor: float
+    slack: float
+
+
+COARSELY = Comparison(reach=3.2, step=0.8, floor=2.0, slack=2.5)
+FINELY = Comparison(reach=1.5, step=0.72, floor=2.5, slack=2.0)
+
+
+class AgreementParameters(NamedTuple):
+    """The steps of the agreement score.
+
+    Attributes:
+        search_floor: The height that a peak of the wide search has by chance.
+        search_slack: Coarse pixels by which neighbours' displacements may differ there, as in a turn.
+        gate: The summed support of that search under which no pose is tried. Most impostors leave here.
+        harmless: What a pair scores whose poses come to nothing. Those who leave before get less.
+        poses: How many are tried at most.
+        other_pose: Coarse pixels. Points that miss a pose by more than this are left for the next.
+        beyond_doubt: A score that no second pose needs to improve.
+        round_gates: The pose is bent once for each of these, and dropped if its pooled support is less.
+        left_out: The share of points, from the best supported down, that pooling ignores.
+        coarse_weight: That of the coarse level in the score. It helps blurred palms, but not faces.
+    """
+
+    search_floor: float = 0.3
+    search_slack: float = 3.8
+    gate: float = 3.4
+    harmless: float = 0.35
+    poses: int = 2
+    other_pose: float = 3.0
+    beyond_doubt: float = 4.0
+    round_gates: tuple[float, ...] = (0.45, 0.65, 0.8)
+    left_out: float = 0.28
+    coarse_weight: float = 0.45
 
 
 AGREEMENT = AgreementParameters()
+
+
+class MarkParameters(NamedTuple):
+    """How the signs of a mark are measured. `benchmarks/fit_marks.py` fits their weights.
+
+    Attributes:
+        reliefs: Coarse pixels. The sigmas of the blurs between which the near and the broad relief lie.
+        left_out: The share of points that the spread leaves out: more than glasses cover.
+        cell: The side of the squares in which a texture is judged, in its own pixels.
+        least_miss: Fine pixels. What rounding leaves of a block's distance from a pose.
+        least_discord: What it leaves of the difference between two images.
+    """
+
+    reliefs: tuple[tuple[float, float], ...] = ((0.3, 0.9), (1.4, 2.8))
+    left_out: float = 0.6
+    cell: int = 6
+    least_miss: float = 0.03
+    least_discord: float = 0.02
+
+
+MARKS = MarkParameters()
 
 
 @dataclass(frozen=True)

@@ -1,91 +1,107 @@
-"""The affine map from a reference to a probe: fitting it to coarse peaks, and undoing it.
+"""The smooth map from a reference to a probe: fitting it to peaks, and undoing it.
 
-Points are complex numbers, in fractions of the region's side and counted from its centre.
+Points are complex numbers, in fractions of the region's side and counted from its centre. A pose moves the
+point z by a polynomial of the second degree in z and its conjugate, which follows a tilted or cupped palm.
 """
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Floats
 from tegata._support.compiling import kernel
-from tegata.matching.poc.parameters import AGREEMENT, POC
+from tegata.matching.poc.layout import TERMS, Layout
+from tegata.matching.poc.parameters import POC, POSE
 
-_COARSE_SIDE, _FINE_SIDE = POC.coarse.side, POC.fine.side
+Points: TypeAlias = NDArray[np.complex128]
 
+Pose: TypeAlias = NDArray[np.complex128]
+"""The factors of `Layout.terms`: a shift, a twist that turns and scales, a shear, and three bends."""
 
-class RelativePose(NamedTuple):
-    """Moves the point z by shift + twist * z + shear * conj(z). The twist turns and scales."""
-
-    shift: complex
-    twist: complex
-    shear: complex
+_COARSE_SIDE = POC.coarse.side
 
 
 @kernel
-def fit_pose(peaks: Floats, support: Floats, centres: Floats) -> RelativePose:
-    """Grow a pose from the best supported point, by least squares that weigh outliers ever less."""
-    points, moves = np.empty(len(support), np.complex128), np.empty(len(support), np.complex128)
-    for each in range(len(support)):
-        points[each] = complex(centres[each, 0] - 0.5, centres[each, 1] - 0.5)
-        moves[each] = complex(peaks[1, each] / _COARSE_SIDE, peaks[2, each] / _COARSE_SIDE)
-    seed, weights = support.argmax(), np.empty(len(support))
-    pose, unknown_twist = RelativePose(moves[seed], 0j, 0j), AGREEMENT.largest_twist
-    for tolerance in AGREEMENT.pose_tolerances:
-        for each in range(len(support)):
-            allowed = tolerance + unknown_twist * np.sqrt(_squared(points[each] - points[seed]))
-            miss = _squared(_move(pose, points[each]) - moves[each]) / allowed**2
-            weights[each] = support[each] * max(1 - miss, 0) ** 2 + 1e-9
-        pose, unknown_twist = _least_squares(points, moves, weights), 0.0
+def grow_pose(peaks: Floats, support: Floats, layout: Layout) -> Pose:
+    """Grow a flat pose from the best supported coarse point, by fits that weigh outliers ever less."""
+    points, seed, weights = layout.points, support.argmax(), np.empty_like(support)
+    pose = np.zeros(TERMS, np.complex128)
+    moves = read_moves(peaks, _COARSE_SIDE, pose, layout)
+    pose[0], unknown_twist = moves[seed], POSE.largest_twist
+    for tolerance in POSE.tolerances:
+        for each in range(len(points)):
+            allowed = tolerance + unknown_twist * np.sqrt(squared(points[each] - points[seed]))
+            miss = squared(move(pose, points[each]) - moves[each]) / allowed**2
+            weights[each] = support[each] * max(1 - miss, 0) ** 2
+        pose, unknown_twist = fit_pose(moves, weights, POSE.flat, layout), 0.0
     return pose
 
 
 @kernel
-def _least_squares(
-    points: NDArray[np.complex128], moves: NDArray[np.complex128], weights: Floats
-) -> RelativePose:
-    total, centre, mean = 0.0, 0j, 0j
-    for each, weight in enumerate(weights):
-        total, centre, mean = total + weight, centre + weight * points[each], mean + weight * moves[each]
-    centre, mean = centre * (1 / total), mean * (1 / total)
-    spread, skew, with_twist, with_shear = 0.0, 0j, 0j, 0j
-    for each, weight in enumerate(weights):
-        point, pull = points[each] - centre, weight * (moves[each] - mean)
-        spread, skew = spread + weight * _squared(point), skew + weight * point * point
-        with_twist, with_shear = with_twist + pull * point.conjugate(), with_shear + pull * point
-    twist = with_twist * (1 / (spread + total * AGREEMENT.twist_prior))
-    shear = (with_shear - twist * skew) * (1 / (spread + total * AGREEMENT.shear_prior))
-    return RelativePose(mean - _move(RelativePose(0j, twist, shear), centre), twist, shear)
+def read_moves(peaks: Floats, side: int, undone: Pose, layout: Layout) -> Points:
+    """Give each grid point's whole move, from peaks that were found after a pose was undone."""
+    moves = np.empty_like(layout.points)
+    for each, point in enumerate(layout.points):
+        rest = complex(peaks[1, each] / side, peaks[2, each] / side)
+        moves[each] = rest + move(undone, point + rest)
+    return moves
 
 
 @kernel
-def undo_pose(texture: NDArray[np.int16], pose: RelativePose) -> NDArray[np.int16]:
-    """Resample a probe's padded fine texture so that it lies as the reference does."""
-    size = len(texture)
-    middle = complex(size - 1, size - 1) / 2
+def fit_pose(moves: Points, weights: Floats, priors: tuple[float, ...], layout: Layout) -> Pose:
+    """Fit the grid's moves by weighted least squares, with a prior that pulls each term towards zero."""
+    system, total = np.zeros((TERMS, TERMS + 1), np.complex128), weights.sum() + 1e-9
+    for each, terms in enumerate(layout.terms):
+        for row in range(TERMS if weights[each] > 0 else 0):
+            weighted = complex(terms[row].real * weights[each], -terms[row].imag * weights[each])
+            system[row, TERMS] += weighted * moves[each]
+            for column in range(row, TERMS):
+                system[row, column] += weighted * terms[column]
+    for row in range(TERMS):  # The system is Hermitian, so its upper half is enough for the elimination.
+        system[row, row] += (priors[row] + 1e-9) * total
+        for below in range(row + 1, TERMS):
+            factor = system[row, below].conjugate() * (1 / system[row, row].real)
+            for column in range(below, TERMS + 1):
+                system[below, column] -= factor * system[row, column]
+    pose = np.empty(TERMS, np.complex128)
+    for row in range(TERMS - 1, -1, -1):
+        for column in range(row + 1, TERMS):
+            system[row, TERMS] -= system[row, column] * pose[column]
+        pose[row] = system[row, TERMS] * (1 / system[row, row].real)
+    return pose
+
+
+@kernel
+def undo_pose(texture: NDArray[np.int16], side: int, pose: Pose) -> NDArray[np.int16]:
+    """Resample a probe's texture, which was `side` wide before its padding, to lie as the reference does."""
+    size, flat, warped = len(texture), texture.reshape(-1), np.zeros_like(texture)
     # Positions are in 1/65536 of a pixel, and the weights of the four pixels round them in 1/256.
-    origin = _move(pose, -middle / _FINE_SIDE) * _FINE_SIDE * 65536
-    right, down = (1 + pose.twist + pose.shear) * 65536, 1j * (1 + pose.twist - pose.shear) * 65536
-    step_x, step_y = int(right.real), int(right.imag)
-    flat, warped = texture.reshape(-1), np.zeros_like(texture)
+    bend = 2 * (pose[3] + pose[4] + pose[5]) * (65536 / side)
+    bend_x, bend_y = int(bend.real), int(bend.imag)
     for row in range(size):
-        x, y = int((origin + row * down).real), int((origin + row * down).imag)
+        first = complex((1 - size) / 2 / side, (row + (1 - size) / 2) / side)
+        start = (1j * row + move(pose, first) * side) * 65536
+        step = (1 + move(pose, first + 1 / side) * side + 1j * row) * 65536 - start
+        x, y, step_x, step_y = int(start.real), int(start.imag), int(step.real), int(step.imag)
         for column in range(size):
             if np.uintp(x >> 16) < np.uintp(size - 1) and np.uintp(y >> 16) < np.uintp(size - 1):
                 at, u, v = (y >> 16) * size + (x >> 16), (x >> 8) & 255, (y >> 8) & 255
                 upper = flat[np.uintp(at)] * (256 - u) + flat[np.uintp(at + 1)] * u
                 lower = flat[np.uintp(at + size)] * (256 - u) + flat[np.uintp(at + size + 1)] * u
                 warped[row, column] = (upper * (256 - v) + lower * v + 32768) >> 16
-            x, y = x + step_x, y + step_y
+            x, y, step_x, step_y = x + step_x, y + step_y, step_x + bend_x, step_y + bend_y
     return warped
 
 
 @kernel
-def _move(pose: RelativePose, point: complex) -> complex:
-    return pose.shift + pose.twist * point + pose.shear * point.conjugate()
+def move(pose: Pose, point: complex) -> complex:
+    twin = point.conjugate()
+    return complex(
+        pose[0] + point * (pose[1] + pose[3] * point + pose[4] * twin) + twin * (pose[2] + pose[5] * twin)
+    )
 
 
 @kernel
-def _squared(point: complex) -> float:
+def squared(point: complex) -> float:
     return point.real**2 + point.imag**2

@@ -1,4 +1,4 @@
-"""Sketches: templates cut down to 300 bytes, which a search ranks before it scores any in full.
+"""Sketches: templates cut down to a few hundred bytes, which a search ranks before it scores any in full.
 
 A sketch is the coarse level in small: fewer and larger blocks, and of their spectra only the signs.
 A correlation is then a count of differing bits.
@@ -73,16 +73,16 @@ def make_sketch(texture: NDArray[np.int8]) -> NDArray[np.uint8]:
     return np.packbits(describe(texture.astype(np.int16), grid.corners, grid.basis) > 0)
 
 
-def score_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8]) -> Floats:
-    """Tell how like a probe's padded coarse texture each of (sketches, `SKETCH_BYTES`) is."""
+def score_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8], rows: Integers) -> Floats:
+    """Tell how like a probe's padded coarse texture some rows are, which each begin with a sketch."""
     grid = _make_grid()
-    spectra = describe(texture.astype(np.int16), grid.places, grid.basis)
+    spectra = describe(texture.astype(np.int16, order="C"), grid.places, grid.basis)
     points, places = np.nonzero(grid.in_reach & spectra.any(axis=1))
     words = np.packbits(np.hstack([spectra > 0, _strongest(spectra)]), axis=1).view(np.int32)
     trials = np.column_stack([words[places], grid.moves[points, places].astype(np.int32)])
     starts = np.searchsorted(points, np.arange(_POINTS + 1))
     sketch_words = np.ascontiguousarray(sketches).view(np.int32)
-    return _score_lanes(sketch_words, trials, starts, grid.links, grid.tightness)
+    return _score_lanes(sketch_words, rows, trials, starts, grid.links, grid.tightness)
 
 
 def _strongest(spectra: NDArray[np.int16]) -> Flags:
@@ -95,6 +95,7 @@ def _strongest(spectra: NDArray[np.int16]) -> Flags:
 @kernel
 def _score_lanes(
     sketches: NDArray[np.int32],
+    rows: Integers,
     trials: NDArray[np.int32],
     starts: Integers,
     links: Integers,
@@ -107,19 +108,19 @@ def _score_lanes(
             them to heed, and the move.
         starts: (points + 1,) where each point's trials begin.
     """
-    scores = np.zeros(len(sketches) + WIDTH, np.float32)
+    scores = np.zeros(len(rows) + WIDTH, np.float32)
     group = np.zeros((_POINTS * _WORDS, WIDTH), np.int32)
     found = np.empty((_POINTS, WIDTH), np.int32)
     peaks = np.empty((_POINTS, 3, WIDTH), np.float32)
-    for first in range(0, len(sketches), WIDTH):
-        for lane, sketch in enumerate(sketches[first : first + WIDTH]):
+    for first in range(0, len(rows), WIDTH):
+        for lane, row in enumerate(rows[first : first + WIDTH]):
             for word in range(_POINTS * _WORDS):
-                group[word, lane] = sketch[word]
+                group[word, lane] = sketches[row, word]
         for point in range(_POINTS):
             store(found, point * WIDTH, _find_point(group, point, trials, starts))
         _read_peaks(found, peaks)
         _add_support(peaks, links, tightness, scores[first : first + WIDTH])
-    return scores[: len(sketches)]
+    return scores[: len(rows)]
 
 
 @kernel

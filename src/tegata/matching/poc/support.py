@@ -28,3 +28,20 @@ def find_support(peaks: Floats, floor: float, slack: float, layout: Layout) -> F
         support[a] += both * likeness * likeness
         support[b] += both * likeness * likeness
     return support
+
+
+@kernel
+def pool_support(peaks: Floats, support: Floats, left_out: float) -> float:
+    """Give the root of the mean support, without a share of the points shown, from the best supported down.
+
+    What strangers share, such as a principal line, covers only a part of them.
+    """
+    shown, total = 0, 0.0
+    for height in peaks[0]:
+        shown += height > 0
+    for point, own in enumerate(support):
+        better = np.int32(0)
+        for other in range(len(support)):
+            better = np.int32(better + ((support[other] > own) | (support[other] == own) & (other < point)))
+        total += own * (better >= int(shown * left_out))
+    return float(np.sqrt(total / len(support)))

@@ -1,0 +1,166 @@
+"""What must not make strangers match under the default matcher, and what must not part one person's photos.
+
+    python benchmarks/false_matches.py [marks] [glasses] [junk] [mirrors] [--people 150]
+
+`fit_marks.py` has not seen these palms, marks or noises. It has seen the glasses, on the first 24 people of
+each set. All parts together take about ten minutes on two cores.
+"""
+
+import math
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+from common import percent, print_table, run_parts
+from junk import variants
+from marks import GLASSES, grains, prints
+from scenes import resaved, scenes_of
+from tuning import SCANNED_SETS, TUNING_SETS, TuningSet, regions_of
+
+from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.parallel import map_on_cores
+from tegata.errors import PhotoError
+from tegata.matching import create_matcher
+from tegata.pipeline import Pipeline
+
+MATCHER = create_matcher("poc")
+SEED = 100
+RETAKEN = 20
+"""How many of the people are also photographed a second time under each mark."""
+
+CASIA = TuningSet("casia", "palm", cropped=False, people=range(101, 302))
+SOURCES = {
+    "casia, whole": (CASIA, True),
+    "casia, regions": (CASIA, False),
+    "tongji-test": (TuningSet("tongji-test/first", "palm", cropped=True), False),
+    "knuckles": (TuningSet("knuckles", "palm", cropped=True, people=range(31, 1000)), False),
+}
+
+
+@cache
+def threshold(modality="palm", fmr=DEFAULT_FMR):
+    return Pipeline(MATCHER, modality).decider(fmr).threshold()
+
+
+def template_of(region):
+    with suppress(PhotoError):
+        return MATCHER.template(region)
+
+
+def scores_of(probes, references):
+    """Return (probes, references) scores of regions, with 0 where either is refused."""
+    probes, references = (list(map_on_cores(template_of, each)) for each in (probes, references))
+    rows, columns = (np.flatnonzero([each is not None for each in side]) for side in (probes, references))
+    scores = np.zeros((len(probes), len(references)), np.float32)
+    if len(columns):
+        stack = MATCHER.references([references[column] for column in columns], [""] * len(columns))
+        found = map_on_cores(lambda row: MATCHER.score([probes[row]], stack, ["agreement"]).ravel(), rows)
+        for row, each in zip(rows, found, strict=True):
+            scores[row, columns] = each
+    return scores
+
+
+def strangers(regions):
+    return scores_of(regions, regions)[np.triu_indices(len(regions), 1)]
+
+
+def pairwise(firsts, seconds):
+    return np.array([scores_of([b], [a]).item() for a, b in zip(firsts, seconds, strict=True)])
+
+
+def marks(options):
+    random, every = np.random.default_rng(SEED), grains(SEED) | prints(SEED)
+    for title, (source, whole) in SOURCES.items():
+        scenes, later = scenes_of(source, options.people, whole), scenes_of(source, RETAKEN, whole, shot=1)
+
+        def row(name, mark, scenes=scenes, later=later):
+            regions, few = [scene.region(mark) for scene in scenes], scenes[:RETAKEN]
+            scores = strangers(regions)
+            seconds = (
+                [resaved(region, 70) for region in regions[:RETAKEN]],
+                [scene.retaken(mark, random) for scene in few],
+                [scene.retaken(mark, random, tremor=1) for scene in few],
+                [scene.region(mark) for scene in later],
+            )
+            matched = (np.sum(pairwise(regions[:RETAKEN], each) >= threshold()) for each in seconds)
+            refused = sum(template_of(region) is None for region in regions)
+            return name, refused, np.sum(scores >= threshold()), f"{scores.max():.2f}", *matched
+
+        print_table(
+            f"{title}: {math.comb(len(scenes), 2):,} pairs of strangers, threshold {threshold():.2f}, "
+            f"and of {RETAKEN} palms those that match a second photo",
+            [
+                "mark",
+                "refused",
+                "strangers pass",
+                "highest",
+                "re-saved",
+                "still",
+                "moved a pixel",
+                "held anew",
+            ],
+            (row(*each) for each in ({"none": np.copy} | every).items()),
+        )
+
+
+def glasses(_):
+    for source in (each for each in TUNING_SETS if each.name in ("london", "orl")):
+        photos, regions = zip(*regions_of(source)[:204], strict=True)
+        same = np.equal.outer(*[[photo.label for photo in photos]] * 2)
+
+        def row(name, wear, regions=regions, same=same):
+            worn = [wear(region) for region in regions]
+            matched = scores_of(worn, worn) >= threshold("face")
+            return name, matched[np.triu(~same)].sum(), percent(matched[np.triu(same, 1)].mean())
+
+        print_table(
+            f"{source.name}: everyone in the same glasses, {np.triu(~same).sum():,} pairs of strangers",
+            ["glasses", "strangers pass", "genuine pairs match"],
+            (row(*each) for each in ({"none": np.copy} | GLASSES).items()),
+        )
+
+
+def junk(_):
+    every = list(variants(SEED))
+    names, kept = zip(*(each for each in every if template_of(each[1]) is not None), strict=True)
+    matched = np.triu(scores_of(kept, kept) >= threshold(), 1).sum(axis=1)
+    print_table(
+        f"{len(every):,} images of nobody",
+        ["pattern", "variants", "not refused", "pairs that match"],
+        (
+            (name, count, names.count(name), matched[np.array(names) == name].sum())
+            for name, count in Counter(name for name, _ in every).items()
+        ),
+    )
+
+
+def mirrors(options):
+    def row(source):
+        photos, regions = zip(*regions_of(source)[: 4 * options.people], strict=True)
+        labels = np.array([photo.label for photo in photos])
+        same, owners = np.equal.outer(labels, labels), np.char.partition(labels, "_")[:, 0]
+        other_hand = np.equal.outer(owners, owners) & ~same
+        cells = []
+        for probes in (regions, [np.fliplr(region) for region in regions]):
+            matched = scores_of(probes, regions) >= threshold()
+            cells += [percent(matched[np.triu(same, 1)].mean()), matched[np.triu(~same)].sum()]
+        return source.name, np.triu(~same).sum(), np.triu(other_hand).sum(), *cells
+
+    print_table(
+        "Mirrored regions of the tuning sets. Strangers include a person's other palm or fingers",
+        [
+            "set",
+            "strangers",
+            "of one person",
+            "plain: match",
+            "strangers pass",
+            "mirrored: match",
+            "strangers pass",
+        ],
+        (row(source) for source in SCANNED_SETS),
+    )
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, marks, glasses, junk, mirrors, people=150)
