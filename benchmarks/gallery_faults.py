@@ -13,7 +13,7 @@ import random
 import resource
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
@@ -21,6 +21,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 import tegata
+from tegata._support.files import file_id
 from tegata.demo.hands import draw_palm
 from tegata.errors import StoreError
 from tegata.gallery.store import ROWS
@@ -35,12 +36,15 @@ processes = multiprocessing.get_context("fork")  # A child starts warm, so kills
 
 def enroll(location, person):
     with tegata.Gallery(location, cropped=True) as gallery:
-        gallery.enroll(str(person), [palm(person, shot) for shot in range(SHOTS)])
+        gallery.enroll(
+            name_of(gallery, person) if gallery.vault.exists() else str(person),
+            [palm(person, shot) for shot in range(SHOTS)],
+        )
 
 
 def remove(location, person):
     with tegata.Gallery(location) as gallery:
-        gallery.remove(str(person))
+        gallery.remove(name_of(gallery, person))
 
 
 def rekey(location, folder):
@@ -48,15 +52,35 @@ def rekey(location, folder):
         gallery.rekey(folder / f"{os.urandom(8).hex()}.key")
 
 
+def rename(location, person):
+    """Give a person their number as their name, or that with a dash, whichever they lack."""
+    with tegata.Gallery(location) as gallery:
+        old = name_of(gallery, person)
+        gallery.rename(old, old.strip("-") if old.endswith("-") else f"{old}-")
+
+
+def backup(location, folder):
+    with tegata.Gallery(location) as gallery:
+        gallery.backup(folder / "latest.bak")
+
+
+def restore(location, folder):
+    tegata.Gallery.restore(folder / "latest.bak", location, force=True)
+
+
+def name_of(gallery, person):
+    return f"{person}-" if gallery.knows(f"{person}-") else str(person)
+
+
 def inspect(location):
     """Return who is enrolled and the key's id, having checked that everyone is whole and nothing is stray."""
     with tegata.Gallery(location) as gallery:
         if not gallery.vault.exists():
             return set(), None
-        people = {int(member.person): member.samples for member in gallery.people()}
+        people = {member.person: member.samples for member in gallery.people()}
         assert set(people.values()) <= {SHOTS}, f"someone is half there: {people}"
-        assert all(gallery.verify(str(person), palm(person, SHOTS)) for person in people)
-        assert {event.person for event in gallery.events()} - {None} == set(map(str, people)), "events differ"
+        assert all(gallery.verify(name, palm(int(name.strip("-")), SHOTS)) for name in people)
+        assert {event.person for event in gallery.events()} - {None} == set(people), "events differ"
         with gallery.vault.reading() as contents:
             rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
             shelves, notes = sum(map(bool, contents.state.shelves)), len(contents.state.notes)
@@ -83,37 +107,53 @@ def run_until(work, seconds=None):
     return reader.recv() if reader.poll() else None
 
 
+def choose_work(location, folder, people, saved, rng):
+    """Return an operation, and who is enrolled once it is done. `saved` is who is in the backup, or None."""
+    person, luck = rng.randrange(PEOPLE), rng.randrange(6)
+    own = people & {str(person), f"{person}-"}
+    if people and luck == 0:
+        return partial(rekey, location, folder), people
+    if people and luck == 1:
+        return partial(backup, location, folder), people
+    if saved is not None and luck == 2:
+        return partial(restore, location, folder), saved
+    if own and luck < 5:
+        return partial(rename, location, person), people ^ {str(person), f"{person}-"}
+    return partial(remove if own else enroll, location, person), people ^ (own or {str(person)})
+
+
 def kill_at_random(location, folder, kills, rng):
     """Kill operations until so many have died unacknowledged, and count what became of them."""
-    outcomes, longest = Counter(), dict.fromkeys(["enroll", "remove", "rekey"], 0.05)
-    people, key = inspect(location)
+    outcomes, longest, file = Counter(), defaultdict(lambda: 0.05), folder / "latest.bak"
+    (people, key), saved = inspect(location), None
     while sum(count for (_, outcome), count in outcomes.items() if outcome != "acknowledged") < kills:
-        person = rng.randrange(PEOPLE)
-        if people and rng.random() < 1 / 3:
-            name, work, goal = "rekey", partial(rekey, location, folder), people
-        else:
-            change = remove if person in people else enroll
-            name, work, goal = change.__name__, partial(change, location, person), people ^ {person}
+        work, goal = choose_work(location, folder, people, saved, rng)
+        name, stamp = work.func.__name__, file_id(file)
         took = run_until(work, rng.uniform(0, 1.3 * longest[name]))
         longest[name] = took or 1.15 * longest[name]  # Follows the real duration on any machine.
         found, new_key = inspect(location)
-        done = found == goal and (name != "rekey" or new_key != key)
+        done = found == goal and {"rekey": new_key != key, "backup": file_id(file) != stamp}.get(name, True)
         assert done or (took is None and found == people), f"{name}: expected {goal}, found {found}"
+        assert name == "rekey" or key in (None, new_key), f"{name} changed the key"
+        if name == "backup":
+            saved = people if done else saved
+            assert saved is None or inspect(file)[0] == saved, "the backup is neither the old nor the new one"
         outcomes[name, "acknowledged" if took else "killed, done" if done else "killed, undone"] += 1
         people, key = found, new_key
     return outcomes
 
 
 def write_at_once(location, folder):
-    """Each writer enrols, removes and enrols again its own people, and changes the key in between."""
-    enrolled, _ = inspect(location)
+    """Each writer enrols, removes and renames its own people, and changes the key and backs up in between."""
 
     def write(number):
         for person in range(number, PEOPLE, WRITERS):
             enroll(location, person)
             remove(location, person)
             rekey(location, folder)
+            backup(location, folder)
             enroll(location, person)
+            rename(location, person)
 
     writers = [processes.Process(target=write, args=[number]) for number in range(WRITERS)]
     for writer in writers:
@@ -121,26 +161,33 @@ def write_at_once(location, folder):
     for writer in writers:
         writer.join()
     assert [writer.exitcode for writer in writers] == [0] * WRITERS
-    assert inspect(location)[0] == enrolled | set(range(PEOPLE))
+    assert inspect(location)[0] == {f"{person}-" for person in range(PEOPLE)}
 
 
 def starve(path, folder, limit):
     """Try each operation with ever more room, which `limit(bytes)` sets. Return how many were refused."""
     enroll(path, 0)
     refusals = 0
-    for work in (partial(enroll, path, 1), partial(rekey, path, folder), partial(remove, path, 0)):
+    for change, subject in (
+        (enroll, 1),
+        (backup, path.parent),
+        (rekey, folder),
+        (rename, 0),
+        (remove, 0),
+        (restore, path.parent),
+    ):
         before = inspect(path)
         for room in range(0, 2**22, 2**15):
             limit(room)
             try:
-                work()
+                change(path, subject)
                 break
             except StoreError:
                 refusals += 1
                 assert inspect(path) == before
             finally:
                 limit(None)
-    assert inspect(path)[0] == {1}
+    assert inspect(path)[0] == {"0", "1"}
     return refusals
 
 
@@ -174,7 +221,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ.update(HOME=name, XDG_CONFIG_HOME=name, TEGATA_KEY_FILE="")
-        path = (arguments.small_disk or folder) / "full.db"
+        path = (arguments.small_disk or folder / "small") / "full.db"
         limit = partial(fill_disk, path.parent) if arguments.small_disk else partial(limit_file_size, path)
         print(f"No room: {starve(path, folder, limit)} calls refused, nothing lost")
 

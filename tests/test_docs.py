@@ -76,7 +76,7 @@ def test_the_examples_run_in_order(page):
     for block in blocks:
         if block.info == "python":
             exec(compile("\n" * (block.map[0] + 1) + block.content, ROOT / page, "exec"), names)
-        elif "pg_dump" not in block.content:  # The gallery's tests run that one, where there is a server.
+        else:
             for line in filter(None, block.content.replace("\\\n", "").splitlines()):
                 assert run_line(line) == 0, line
 

@@ -36,8 +36,16 @@ class UnknownPersonError(TegataError):
     """Nobody of this name is enrolled."""
 
 
+class TwinsError(UnknownPersonError):
+    """Several enrolled names read as this one, and none is spelt exactly so."""
+
+
 class DuplicateError(TegataError):
     """A photo to be enrolled matches someone else."""
+
+
+class MismatchError(TegataError):
+    """A photo to be enrolled does not match the person's other photos."""
 
 
 class UndecidedError(TegataError):

@@ -11,7 +11,7 @@ from typing import Self, TypeAlias
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from tegata._support.files import KEY_MARK, MAX_KEY_BYTES, PathLike
+from tegata._support.files import KEY_MARK, MAX_KEY_BYTES, PathLike, flush, flush_folder
 from tegata.errors import TegataError
 
 VERSION = 1
@@ -86,7 +86,7 @@ def _create_private(path: Path, text: str) -> None:
         with os.fdopen(descriptor, "w", encoding="utf-8") as file:
             file.write(text)
             file.flush()
-            os.fsync(descriptor)
+            flush(descriptor)
         try:
             os.link(draft, path)
         except OSError:  # Where there are no links, claim the name and then fill it.
@@ -94,12 +94,7 @@ def _create_private(path: Path, text: str) -> None:
             Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
-    if os.name == "posix":  # The name lasts only once its folder is on the disk too.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+    flush_folder(path.parent)
 
 
 def _load(path: Path) -> Key:

@@ -1,11 +1,8 @@
-"""Places for galleries, in SQLite and, where TEGATA_TEST_POSTGRES is the URL of a server, in PostgreSQL."""
+"""Galleries to test on."""
 
-import os
-import secrets
 from functools import cache
 
 import pytest
-import sqlalchemy as sql
 
 import tegata
 from tegata.demo.hands import draw_palm
@@ -21,33 +18,6 @@ def home(tmp_path, monkeypatch):
     for variable in ("TEGATA_GALLERY", "TEGATA_KEY_FILE"):
         monkeypatch.delenv(variable, raising=False)
     return tmp_path / "home"
-
-
-@pytest.fixture
-def new_database():
-    """Makes empty PostgreSQL databases and gives their URLs."""
-    if not (address := os.environ.get("TEGATA_TEST_POSTGRES")):
-        pytest.skip("no PostgreSQL: run make test-postgres, or set TEGATA_TEST_POSTGRES to a server's URL")
-    url, names = sql.make_url(address), []
-    server = sql.create_engine(url.set(drivername="postgresql+psycopg"), poolclass=sql.NullPool)
-    with server.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-
-        def create():
-            names.append(f"tegata_test_{secrets.token_hex(6)}")
-            connection.exec_driver_sql(f"CREATE DATABASE {names[-1]}")
-            return url.set(database=names[-1]).render_as_string(hide_password=False)
-
-        yield create
-        for name in names:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def location(request, tmp_path):
-    """Where there is no gallery yet."""
-    if request.param == "sqlite":
-        return str(tmp_path / "staff.db")
-    return request.getfixturevalue("new_database")()
 
 
 @pytest.fixture(scope="session")

@@ -57,7 +57,7 @@ def test_the_log_is_a_list(steps, data):
             EventLog(notes).append(event := aged(80 - at, person))
             expected[count], count = event, count + 1
         else:
-            EventLog(notes).erase(person)
+            EventLog(notes).rewrite(person, lambda event: None)
             expected = {number: event for number, event in expected.items() if event.person != person}
     log, person, limit = EventLog(notes), data.draw(st.none() | names), data.draw(st.integers(1, 70))
     since = days_ago(data.draw(st.integers(15, 85)) + 0.5)

@@ -172,11 +172,3 @@ def test_spellings_of_a_name_share_its_folded_form(spellings):
 @given(st.text(st.characters(max_codepoint=0x17F), max_size=8))
 def test_folding_ignores_case_and_spaces(name):
     assert folded(name) == folded(f" {name.lower()} ")
-
-
-def test_names_that_fold_alike_stay_two_people(staff, palm):
-    staff.enroll("Alice ", palm(3))
-    assert staff.verify("Alice ", palm(3, 1))
-    assert not staff.verify("alice", palm(3, 1))
-    assert staff.remove("alice") == Member("alice", 2)
-    assert staff.people() == [Member("Alice ", 1), Member("bob", 1)]

@@ -1,11 +1,7 @@
-"""The gallery from the command line, and the backups that docs/gallery.md shows."""
+"""The gallery from the command line."""
 
 import json
-import os
-import re
-import shutil
 import sqlite3
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -15,8 +11,6 @@ import pytest
 from tegata.cli import run
 from tegata.demo.hands import draw_hand
 from tegata.images import write_image
-
-MANUAL = Path(__file__).parents[2] / "docs" / "gallery.md"
 
 
 @pytest.fixture(scope="module")
@@ -100,6 +94,10 @@ def test_a_file_that_is_no_gallery_is_left_alone(call, tmp_path):
         "postgresql://me:hunter2@/staff?host={}",
         "postgresql:///staff?host={}&password=hunter2",
         "postgresql://me:x@hunter2@/staff?host={}",
+        "postgresql:///staff?host={}&user=me@corp&password=hunter2",
+        "postgresql://?host={}&password=x@hunter2",
+        "postgresql://me:hunter2/x@/staff?host={}",
+        "postgresql://me:hunter2%zz@/staff?host={}",
         "postgresql:/me:hunter2@host/staff",
         "dbname=staff password=hunter2",
         "mysql://me:hunter2@host/staff",
@@ -113,18 +111,3 @@ def test_passwords_stay_out_of_messages(call, url, tmp_path):
 def test_a_missing_driver_names_its_install_command(call, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert 'pip install ".[postgres]"' in call("list", "--gallery", f"postgresql:///x?host={tmp_path}")[2]
-
-
-def test_the_manuals_backup_and_restore(call, location, request, tmp_path, hands):
-    postgres = location.startswith("postgres")
-    call("enroll", "--from", "in", "--gallery", location, "--key", tmp_path / "staff.key")
-    marker = "pg_dump" if postgres else "VACUUM"
-    (script,) = (each for each in re.findall(r"```sh\n(.*?)```", MANUAL.read_text(), re.S) if marker in each)
-    shutil.copy(hands / "alice.jpg", tmp_path / "probe.jpg")
-    variables = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    if postgres:
-        variables |= {"URL": location, "NEW_URL": request.getfixturevalue("new_database")()}
-    ran = subprocess.run(
-        ["sh", "-ec", script], cwd=tmp_path, env=os.environ | variables, capture_output=True, text=True
-    )
-    assert (ran.returncode, ran.stdout[:5]) == (0, "Match"), ran.stderr

@@ -1,5 +1,6 @@
 import base64
 import logging
+import mimetypes
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict
@@ -67,7 +68,7 @@ def test_an_unknown_person_is_matched_like_a_wrong_one_and_never_accepted(site, 
 def test_every_route_wants_a_token_and_its_role(site):
     paths = site.nobody.get("/openapi.json").json()["paths"]
     routes = [(method, path) for path in paths for method in paths[path] if path.startswith("/v1")]
-    assert len(routes) == 8
+    assert len(routes) == 11
     assert {path for path in paths if not path.startswith("/v1")} == {"/healthz", "/metrics"}
     for method, path in routes:
         assert paths[path][method]["security"]
@@ -103,7 +104,7 @@ def test_a_duplicate_needs_force(site, palm_file):
 
 
 def test_any_name_can_be_removed_and_takes_nobody_else_along(site, palm_file):
-    in_paths = ["a/b", "/", "alice/", "../bob", "%", "%2F", "alice\n", "a\nb", "?#+ ", "\0", "😀" * 1000]
+    in_paths = ["a/b", "/", "alice/", "../bob", "%", "%2F", "carol\n", "a\nb", "?#+ ", "\0", "😀" * 1000]
     for name in [*in_paths, ".", ".."]:
         site.gallery.enroll(name, palm_file(3), force=True)
     for name in in_paths:
@@ -111,6 +112,34 @@ def test_any_name_can_be_removed_and_takes_nobody_else_along(site, palm_file):
     for name in (".", ".."):
         assert site.admin.delete("/v1/people", params={"person": name}).json()["person"] == name
     assert [member.person for member in site.gallery.people()] == ["alice", "bob"]
+
+
+def test_an_admin_shows_renames_and_removes_samples(site, palm_file):
+    admin = site.admin
+    assert refusal(admin.submit("enroll", palm_file(3), person="Alice")) == (409, "mismatch")
+    admin.submit("enroll", palm_file(1, 1), person="Alice")
+    first, second = admin.get("/v1/people/ALICE").json()["samples"]
+    assert first == site.gallery.show("alice").summary()["samples"][0] | {"photo_size": [160, 160]}
+    assert (
+        admin.get("/v1/person?person=alice&crops=true")
+        .json()["samples"][1]["crop"]
+        .startswith("data:image/png")
+    )
+
+    def rename(name):
+        return admin.post("/v1/rename", files={"person": (None, "alice"), "name": (None, name)})
+
+    assert refusal(rename("bob")) == (422, "invalid_request")
+    assert rename("ann").json() == {"person": "ann", "samples": 2}
+    for query in ("sample=", "sample=0", f"samples={second['id']}"):
+        assert refusal(admin.delete(f"/v1/people/ann?{query}")) == (422, "invalid_request")
+    assert admin.delete(f"/v1/people/ann?sample={second['id']}").json() == {"person": "ann", "samples": 1}
+    assert [each.id for each in site.gallery.show("ann").samples] == [first["id"]]
+
+
+def test_scripts_are_served_as_such_whatever_the_system_says(start):
+    mimetypes.add_type("text/plain", ".js")
+    assert start().nobody.get("/page/main.js").headers["content-type"].startswith("text/javascript")
 
 
 def test_bad_requests_get_the_one_shape(site, palm_file):

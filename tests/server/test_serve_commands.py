@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import socket
 import sqlite3
@@ -6,15 +7,10 @@ import ssl
 import subprocess
 import sys
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from pathlib import Path
 
 import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tegata.cli import run
 
@@ -42,22 +38,7 @@ def serving(*options):
             process.output = process.stdout.read()
 
 
-def write_certificate(path):
-    key, name, now = (
-        ec.generate_private_key(ec.SECP256R1()),
-        x509.Name.from_rfc4514_string("CN=test"),
-        datetime.now(UTC),
-    )
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    builder = builder.add_extension(
-        x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False
-    )
-    pem = serialization.Encoding.PEM
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + secret)
-
-
-def test_a_first_start_gives_a_link_and_a_second_keeps_token_and_counts(tmp_path, palm_file):
+def test_a_first_start_gives_a_link_and_a_second_keeps_token_and_counts(certificate, palm_file):
     def guess(client):
         return client.post("v1/verify", data={"person": "alice"}, files={"photo": palm_file(1)}).status_code
 
@@ -71,10 +52,18 @@ def test_a_first_start_gives_a_link_and_a_second_keeps_token_and_counts(tmp_path
             assert [guess(client) for _ in range(5)] == [404] * 5
     assert first.output == ""
 
-    write_certificate(certificate := tmp_path / "tls.pem")
     trust = ssl.create_default_context(cafile=certificate)
     with serving("--tls-cert", certificate) as (second, url):
         assert url.startswith("https://")
+        command = second.stdout.readline().partition("prints: ")[2]
+        anew = subprocess.check_output(
+            command, shell=True, env={"PYTHONPATH": os.pathsep.join(sys.path)}, text=True
+        )
+        headers = {"Authorization": f"Bearer {anew.strip()}"}
+        assert (
+            httpx.get(f"{url}v1/session", headers=headers, verify=trust, trust_env=False).json()["role"]
+            == "admin"
+        )
         with httpx.Client(base_url=url, verify=trust, **options) as client:
             assert [guess(client), guess(client)][-1] == 429
     assert second.output == ""

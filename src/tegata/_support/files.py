@@ -2,9 +2,10 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import BinaryIO, TypeAlias
 
 from tegata.errors import TegataError
@@ -35,6 +36,32 @@ def open_atomic(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def flush(descriptor: int) -> None:
+    """Put a file on the disk itself. On macOS, fsync leaves it in the drive's cache."""
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # Network file systems lack it.
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def flush_folder(folder: Path) -> None:
+    """A new name lasts only once its folder is on the disk too."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            flush(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Return an absolute path as SQLite takes it. The server of a Windows share goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def file_id(path: PathLike) -> tuple[int, int] | None:
@@ -89,7 +116,7 @@ def _is_database(path: Path) -> bool:
     import sqlite3
 
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable=1", uri=True)) as connection:
+        with closing(sqlite3.connect(f"{sqlite_uri(path)}?mode=ro&immutable=1", uri=True)) as connection:
             return bool(connection.execute("PRAGMA schema_version").fetchone()[0])
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT

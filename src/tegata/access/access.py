@@ -12,13 +12,13 @@ from typing import Any, Literal, TypeVar
 from tegata._support.parallel import usable_cores
 from tegata.access import guessing, replays, tokens
 from tegata.access.batches import Batches
-from tegata.access.tokens import Grant
 from tegata.errors import RevokedError, TegataError, TooManyAttemptsError, UndecidedError, UnknownPersonError
 from tegata.gallery import Enrolment, Gallery, Member
 from tegata.gallery.contents import Contents
 from tegata.gallery.events import Event, EventLog
 from tegata.gallery.gallery import Shown
 from tegata.gallery.names import checked_name
+from tegata.gallery.tokens import Grant
 from tegata.gallery.traces import Trace, forget
 from tegata.images import Photo
 from tegata.liveness import Evidence
@@ -65,6 +65,7 @@ class Access:
         self.gallery = gallery
         self.listeners: list[Callable[[Event], None]] = []
         self.reads, self.writes = Batches(gallery.vault.reading), Batches(gallery.vault.writing)
+        self._locks = Batches(gallery.vault.locking)
         self._cores = Semaphore(usable_cores())
 
     def create_token(self, role: str, label: str = "") -> tuple[Grant, str]:
@@ -83,7 +84,9 @@ class Access:
     def revoke(self, id: str) -> Grant:
         """End a grant, and return it."""
         with self.gallery.vault.writing() as contents:
-            return tokens.revoke(contents, id)
+            grant = tokens.revoke(contents, id)
+        self.gallery.vault.keyring.note_revoked(contents.sealer.gallery_id, id)
+        return grant
 
     def recognise(self, token: str) -> Caller | None:
         """Tell whose token this is, if anybody's."""
@@ -100,18 +103,32 @@ class Access:
         """Enrol as `Gallery.enroll` does, for an admin."""
         return self.gallery.enroll(person, photos, force=force, terminal=self._admin(caller))
 
-    def remove(self, caller: Caller, person: str) -> Member:
-        """Erase a person, for an admin."""
-        return self.gallery.remove(person, terminal=self._admin(caller))
+    def remove(self, caller: Caller, person: str, sample: str | None = None) -> Member:
+        """Erase a person or one of their samples, for an admin."""
+        return self.gallery.remove(person, sample=sample, terminal=self._admin(caller))
+
+    def rename(self, caller: Caller, person: str, name: str) -> Member:
+        """Give a person another name, for an admin."""
+        return self.gallery.rename(person, name, terminal=self._admin(caller))
+
+    def check(self) -> None:
+        """Raise unless a decision could be made and logged now."""
+        self._locks.run(lambda contents: None)
 
     def verify(self, caller: Caller, person: str, shown: Shown, fmr: float) -> Decision:
         """Decide on a claim. To a terminal, someone unknown is no match."""
-        person, shown = checked_name(person), self.gallery.examine(shown)
+
+        def look_up(contents: Contents) -> tuple[str, str | None]:
+            """An unknown name is matched with someone else, which takes as long and fails alike."""
+            spellings = contents.spellings(name)
+            person = spellings[0] if len(spellings) == 1 else name
+            return person, person if caller.is_admin else contents.stand_in(person)
+
+        name, shown = checked_name(person), self.gallery.examine(shown)
+        person, matched = self.reads.run(look_up)
         live = shown.live if isinstance(shown, Evidence) else None
         refusal = Decision(False, math.nan, math.nan, fmr, live=live, advice=shown.advice)
         settle = partial(self._settle, caller, "verify", Trace("attempts", "person", person), shown, fmr)
-        # An unknown name is matched with someone else, which takes as long and fails in the same ways.
-        matched = person if caller.is_admin else self.reads.run(lambda contents: contents.stand_in(person))
         try:
             with self._scoring(caller):
                 decide = self.gallery.weigh_claim(matched or person, shown, fmr)

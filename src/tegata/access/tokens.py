@@ -1,33 +1,19 @@
-"""Who may call a gallery's server. Only digests are kept, in a sealed note, so the host can change none."""
+"""Who may call a gallery's server."""
 
 import hashlib
-import json
 import secrets
-from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias, cast, get_args
+from typing import cast, get_args
 
 from tegata._support.text import printable
 from tegata.errors import TegataError
 from tegata.gallery.contents import Contents
+from tegata.gallery.tokens import Grant, Role, load_tokens, save_tokens
 from tegata.gallery.traces import Trace, forget
-
-Role: TypeAlias = Literal["admin", "terminal"]
 
 MAX_LABEL_LENGTH = 100
 
-_NOTE = "tokens"
 _PREFIX = "tegata_"  # lets secret scanners recognise a token
-
-
-@dataclass(frozen=True)
-class Grant:
-    """What a token stands for. The id is public, `created` is in ISO 8601, and `label` names the holder."""
-
-    id: str
-    role: Role
-    created: str
-    label: str = ""
 
 
 def create(contents: Contents, role: str, label: str = "") -> tuple[Grant, str]:
@@ -38,27 +24,27 @@ def create(contents: Contents, role: str, label: str = "") -> tuple[Grant, str]:
         raise TegataError(f"The label cannot be used. Give one line of up to {MAX_LABEL_LENGTH} characters.")
     grant = Grant(secrets.token_hex(6), cast(Role, role), datetime.now(UTC).isoformat("T", "seconds"), label)
     token = _PREFIX + secrets.token_urlsafe(32)
-    _save(contents, _load(contents) | {_digest(token): grant})
+    save_tokens(contents, load_tokens(contents) | {_digest(token): grant})
     return grant, token
 
 
 def grants(contents: Contents) -> list[Grant]:
     """Return the grants in force, oldest first."""
-    return list(_load(contents).values())
+    return list(load_tokens(contents).values())
 
 
 def find(contents: Contents, token: str) -> Grant | None:
     """Return what a token stands for, if anything."""
-    return _load(contents).get(_digest(token))
+    return load_tokens(contents).get(_digest(token))
 
 
 def revoke(contents: Contents, id: str) -> Grant:
     """End a grant, and return it."""
-    granted = _load(contents)
+    granted = load_tokens(contents)
     for digest, grant in granted.items():
         if grant.id == id:
             del granted[digest]
-            _save(contents, granted)
+            save_tokens(contents, granted)
             forget(contents, Trace("attempts", "token", id), Trace("attempts", "terminal", id))
             return grant
     raise TegataError("No token has this id. Look it up with tegata token list.")
@@ -67,11 +53,3 @@ def revoke(contents: Contents, id: str) -> Grant:
 def _digest(token: str) -> str:
     """A token has 256 random bits, so it needs neither a salt nor a slow hash."""
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-def _load(contents: Contents) -> dict[str, Grant]:
-    return {digest: Grant(**saved) for digest, saved in json.loads(contents.note(_NOTE) or b"{}").items()}
-
-
-def _save(contents: Contents, granted: dict[str, Grant]) -> None:
-    contents.set_note(_NOTE, json.dumps(granted, default=asdict).encode() if granted else None)

@@ -14,7 +14,7 @@ import typer
 from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.cli import comparing, etc, folders, models, serving, tokens
-from tegata.cli.gallery import deciding, enrolling, events, upkeep
+from tegata.cli.gallery import deciding, enrolling, events, people, upkeep
 from tegata.cli.terminal import NoteHandler, Status, note, say
 from tegata.errors import TegataError
 
@@ -25,9 +25,11 @@ for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluat
     app.command()(command)
 for asking in (enrolling.enroll, deciding.verify, deciding.identify):
     app.command()(asking)
-app.command("list")(upkeep.list_people)
-for running in (upkeep.remove, upkeep.rekey, events.events, serving.serve):
+app.command("list")(people.list_people)
+for running in (people.show, people.rename, people.remove, events.events):
     app.command()(running)
+for keeping in (upkeep.backup, upkeep.restore, upkeep.rekey, serving.serve):
+    app.command()(keeping)
 app.add_typer(tokens.app, name="token")
 app.add_typer(models.app, name="models")
 app.add_typer(etc.app, name="etc")

@@ -59,6 +59,9 @@ KeyFile = Annotated[
         help="The gallery's key. The default is $TEGATA_KEY_FILE, or a file in your config folder.",
     ),
 ]
+Create = Annotated[
+    bool, Option("--create", help="Make a new gallery even though the key that is named exists already.")
+]
 GalleryModality = Annotated[
     str | None,
     Option("--modality", metavar="NAME", help="palm (the default) or face. A gallery remembers it."),

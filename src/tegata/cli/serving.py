@@ -1,5 +1,9 @@
 """The command that serves a gallery."""
 
+import os
+import shlex
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +29,7 @@ def serve(
     ] = None,
     location: options.Location = None,
     key: options.KeyFile = None,
+    create: options.Create = False,
     modality: options.GalleryModality = None,
     cropped: options.Cropped = False,
     matcher: options.Matcher = None,
@@ -34,7 +39,7 @@ def serve(
 ) -> None:
     """Serve a gallery over HTTP, with a camera page.
 
-    The gallery is made if it is missing. While it has no token, a start prints a link for an admin.
+    The gallery is made if it is missing. A start prints a link for an admin, or how to make a token.
     """
     require_extra("server", "The server")
     from tegata import server
@@ -42,6 +47,7 @@ def serve(
     with tegata.Gallery(
         location,
         key,
+        create=create,
         modality=modality,
         cropped=cropped or None,
         matcher=matcher,
@@ -49,10 +55,31 @@ def serve(
         components=components,
         lighting=lighting,
     ) as gallery:
-        server.serve(gallery, server.Address(host, port, tls_cert, tls_key), fmr, _announce, webhook)
+        server.serve(
+            gallery,
+            server.Address(host, port, tls_cert, tls_key),
+            fmr,
+            partial(_announce, gallery, key),
+            webhook,
+        )
 
 
-def _announce(url: str, token: str | None) -> None:
+def _announce(gallery: "tegata.Gallery", key: Path | None, url: str, token: str | None) -> None:
     say(f"Serving at {url}")
     if token:
         say(f"Open this admin link, which is shown only once: {url}#token={token}")
+        return
+    key_file = key or os.environ.get("TEGATA_KEY_FILE")
+    words = [
+        sys.executable,
+        "-m",
+        "tegata",
+        "token",
+        "create",
+        "--role",
+        "admin",
+        "--gallery",
+        gallery.vault.store.address,
+    ]
+    command = shlex.join(words + (["--key", str(Path(key_file).absolute())] if key_file else []))
+    say(f"To sign in there again, paste the token that this prints: {command}")

@@ -2,10 +2,20 @@
 
 from tegata.gallery.events import Event
 from tegata.gallery.gallery import Gallery
-from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
+from tegata.gallery.results import (
+    Backup,
+    Dossier,
+    Enrolment,
+    EnrolmentFailure,
+    FolderEnrolment,
+    Member,
+    Restoration,
+)
 from tegata.pipeline import Identification, Probe
 
 __all__ = [
+    "Backup",
+    "Dossier",
     "Enrolment",
     "EnrolmentFailure",
     "Event",
@@ -14,4 +24,5 @@ __all__ = [
     "Identification",
     "Member",
     "Probe",
+    "Restoration",
 ]

@@ -8,7 +8,7 @@ in use. docs/formats.md gives the layout.
 import json
 import logging
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,8 +20,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Pixels
-from tegata.errors import GalleryError, PhotoError, UndecidedError, UnknownPersonError
+from tegata.errors import GalleryError, PhotoError, TwinsError, UndecidedError, UnknownPersonError
 from tegata.gallery.migration import shelved_as
+from tegata.gallery.names import as_read
 from tegata.gallery.records import NewSample, Record
 from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
@@ -32,6 +33,8 @@ from tegata.regions.face.noticing import LOOKS
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
+
+TOKENS = "tokens"
 
 _ASIDE = "aside"  # the note that lists the samples on no shelf
 _SHELF, _SKETCHES, _RECORD, _TEMPLATE, _NOTE = b"s", b"k", b"r", b"t", b"n"  # kinds of row
@@ -95,6 +98,28 @@ class Contents:
         """Return a person's samples, also those set aside, or none."""
         near = self.shelf(self._shelf_of(person)) + self.samples_aside()
         return [sample for sample in near if sample.person == person]
+
+    def people(self) -> Counter[str]:
+        """Return how many samples each person has."""
+        return Counter(sample.person for sample in self.all_samples() + self.samples_aside())
+
+    def spellings(self, name: str) -> list[str]:
+        """Return the enrolled names that read as this one. Only a gallery from format 1 can hold several."""
+        near = self.shelf(self._shelf_of(name)) if self.state.format == FORMAT else self.all_samples()
+        people, read = {sample.person for sample in near + self.samples_aside()}, as_read(name)
+        return sorted(each for each in people if as_read(each) == read)
+
+    def resolve(self, name: str) -> str:
+        """Return the name as it was enrolled, or as it is if it was not. Among twins it must be exact."""
+        if self.samples_of(name):
+            return name
+        spelt, *twins = self.spellings(name) or [name]
+        if twins:
+            raise TwinsError(
+                f"{self.transaction.name}: '{name}' could be {' or '.join(map(repr, [spelt, *twins]))}. "
+                "Write one of them exactly, and give the other a new name with tegata rename."
+            )
+        return spelt
 
     def stand_in(self, person: str) -> str | None:
         """Return the person if they are enrolled, or else someone who is, in about the same time."""
@@ -181,17 +206,31 @@ class Contents:
         if self.state.samples - len(added) < LOOKS:
             self.state.faces = self._holds_faces()
 
-    def remove(self, person: str) -> int:
-        """Delete all that stems from a person, and return how many samples they had."""
-        samples, number = self.require_samples(person), self._shelf_of(person)
+    def remove(self, samples: Sequence[Entry]) -> None:
+        """Delete some samples of one person, with all that stems from them."""
         self._rows.delete(self._places_of(samples))
-        kept = {
-            sample: sketch for sample, sketch in self._sketched(number).items() if sample.person != person
-        }
-        self._set_shelf(number, kept)
-        self._put_aside([sample for sample in self.samples_aside() if sample.person != person])
+        self._unshelve(samples)
+        self._put_aside([sample for sample in self.samples_aside() if sample not in samples])
         self._changed(-len(samples))
-        return len(samples)
+
+    def move(self, samples: Sequence[Entry], name: str) -> None:
+        """Put all samples of a person under another name."""
+        moved, sketched = {each: each._replace(person=name) for each in samples}, self._unshelve(samples)
+        for place, chosen in ((self._record_place, samples), (self._template_place, list(sketched))):
+            self._rows.take_over(
+                self._rows, list(map(place, chosen)), [place(moved[each]) for each in chosen]
+            )
+        self._shelve({moved[each]: sketch for each, sketch in sketched.items()})
+        self._put_aside([moved.get(each, each) for each in self.samples_aside()])
+        self._changed(0)
+
+    def check(self) -> None:
+        """Open every row, which raises `TamperingError` for one that is missing or damaged."""
+        for number in range(SHELVES):
+            list(self._rows.read(self._places_of(self._sketched(number))))
+        list(self._rows.read([self._record_place(sample) for sample in self.samples_aside()]))
+        for name in self.state.notes:
+            self.note(name)
 
     def rebuild(self) -> None:
         """Derive all templates and sketches afresh from the records.
@@ -281,6 +320,13 @@ class Contents:
             arrivals[self._shelf_of(sample.person)][sample] = sketch
         for number, arrived in arrivals.items():
             self._set_shelf(number, self._sketched(number) | arrived)
+
+    def _unshelve(self, samples: Sequence[Entry]) -> dict[Entry, bytes]:
+        """Take some of a person's samples off their shelf, and return the sketches of those it had."""
+        shelved = self._sketched(number := self._shelf_of(samples[0].person))
+        taken = {sample: shelved.pop(sample) for sample in samples if sample in shelved}
+        self._set_shelf(number, shelved)
+        return taken
 
     def _set_shelf(self, number: int, sketched: Mapping[Entry, bytes]) -> None:
         if old := self.state.shelves[number]:

@@ -5,7 +5,7 @@ New lines go to a short tail, so that an event costs one small row. A full tail 
 
 import json
 import secrets
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple, Self
@@ -35,15 +35,15 @@ class Event:
     Attributes:
         id: Random, and the same however often the event is delivered.
         time: In ISO 8601 and UTC.
-        person: None if nobody was identified, if the name asked for is not enrolled, and for a removal.
-        match: What was decided, or None for an enrolment or a removal.
+        person: None if nobody was identified, if the name is not enrolled, and if a person is removed.
+        match: What was decided, or None if nothing was.
         live: Whether life was shown, or None if that was not checked.
         terminal: The label of the token, or else its id, or None for the command line and the library.
     """
 
     id: str = field(default_factory=lambda: secrets.token_hex(10))
     time: str = field(default_factory=lambda: _stamp(datetime.now(UTC)))
-    kind: Literal["verify", "identify", "enroll", "remove"]
+    kind: Literal["verify", "identify", "enroll", "rename", "remove"]
     person: str | None = None
     match: bool | None = None
     live: bool | None = None
@@ -114,15 +114,18 @@ class EventLog:
         lines = (line for note in notes for line in self._lines_of(note).splitlines())
         return dict(sorted(_Line.parse(line) for line in lines if line.startswith(starts)))
 
-    def erase(self, person: str) -> None:
-        """Delete every event of a person."""
+    def rewrite(self, person: str, change: Callable[[Event], Event | None]) -> None:
+        """Replace every event of a person, or with None delete it."""
         mention = json.dumps(person).encode()
+
+        def rewritten(line: bytes) -> bytes:
+            if mention not in line or (parsed := _Line.parse(line)).event.person != person:
+                return line
+            return parsed._replace(event=event).dump() if (event := change(parsed.event)) else b""
+
         for note in (*self._pages(), _TAIL):
             if mention in (lines := self._lines_of(note)):
-                kept = lines.splitlines(keepends=True)
-                self._replace(
-                    note, (x for x in kept if mention not in x or _Line.parse(x).event.person != person)
-                )
+                self._replace(note, map(rewritten, lines.splitlines(keepends=True)))
 
     def keep_for(self, days: int) -> None:
         """Set how long events are kept, and delete those that are older."""

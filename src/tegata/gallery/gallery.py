@@ -2,32 +2,41 @@
 
 import io
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, Unpack
 
 import numpy as np
-import platformdirs
 
 from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
-from tegata._support.files import PathLike
+from tegata._support.files import PathLike, check_outputs
 from tegata._support.parallel import Progress, map_on_cores, no_progress
-from tegata.errors import DuplicateError, GalleryError, ModelError, PhotoError, TegataError
-from tegata.gallery.contents import Contents
+from tegata.errors import GalleryError, ModelError, PhotoError, TegataError
+from tegata.gallery import backup, people
+from tegata.gallery.admission import MAX_SAMPLES, admit, check_count
 from tegata.gallery.events import Event, EventLog, parse_time
 from tegata.gallery.judging import SampleJudge
 from tegata.gallery.learning import ModelJudge
-from tegata.gallery.names import checked_name
+from tegata.gallery.names import checked_name, new_name
 from tegata.gallery.records import NewSample
-from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment, Member
+from tegata.gallery.results import (
+    Backup,
+    Dossier,
+    Enrolment,
+    EnrolmentFailure,
+    FolderEnrolment,
+    Member,
+    Restoration,
+)
 from tegata.gallery.traces import Trace, forget
 from tegata.gallery.vault import Vault
-from tegata.images import Photo
+from tegata.images import Photo, write_image
 from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
 from tegata.liveness import Evidence, watch_frames
@@ -35,10 +44,6 @@ from tegata.matching import MatcherOptions, check_option_names
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Decision, Identification, Pipeline, Probe
 from tegata.scrambling.recognition import first_scrambling
-
-GALLERY_VARIABLE = "TEGATA_GALLERY"
-MAX_SAMPLES = 1000
-"""For one person."""
 
 Shown: TypeAlias = Photo | Probe | Evidence
 """What a decision is made on: a photo, or what was made of one or of a stream of frames."""
@@ -59,6 +64,8 @@ class Gallery:
         location: A file or a postgresql:// URL. The default is $TEGATA_GALLERY, or else a file in the
             user's data folder.
         key: The key file. The default is $TEGATA_KEY_FILE, or else one in the user's config folder.
+        create: Let the first enrolment make a new gallery even though the key that is named exists already.
+            Otherwise that is taken for a wrong location.
         modality: What the photos show.
         cropped: The photos are regions already.
         matcher: "poc", "sift", "embedding" or "eigenface". The default is that of `evaluate`.
@@ -74,16 +81,16 @@ class Gallery:
         location: PathLike | None = None,
         key: KeyLike | None = None,
         *,
+        create: bool = False,
         modality: str | None = None,
         cropped: bool | None = None,
         matcher: str | None = None,
         **options: Unpack[MatcherOptions],
     ) -> None:
-        if location is None:
-            default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
-            location = os.environ.get(GALLERY_VARIABLE) or default
         check_option_names(options)
-        self.vault = Vault(location, key, dict(options, modality=modality, cropped=cropped, matcher=matcher))
+        self.vault = Vault(
+            location, key, dict(options, modality=modality, cropped=cropped, matcher=matcher), create
+        )
         self.name = self.vault.name
         try:
             if self.vault.exists():
@@ -131,19 +138,20 @@ class Gallery:
         """Add photos to a person, new or known: all of them or none. One they have already adds nothing.
 
         Args:
-            person: Any text. Names are compared in Unicode's NFC.
+            person: Any text. Names that read alike, such as Ann and ann, are one person.
             photos: One photo or several, of either hand.
-            force: Enrol even a photo that matches someone else, or whose quality is doubtful.
+            force: Enrol even a photo that matches someone else or not the person's others, or is poor.
             terminal: Who asks, for the event.
 
         Raises:
             PhotoError: One of the photos cannot be used, or is too poor to enrol.
             DuplicateError: One of them matches someone else.
+            MismatchError: One of them would be a second face, or a second palm of one side.
         """
         several = isinstance(photos, Iterable) and not isinstance(photos, _SINGLE)
         listed: Any = photos if several else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
-        _check_count(person, len(listed))
+        check_count(person, len(listed))
         pipeline = self._pipeline_for([each for each in listed if not isinstance(each, Probe)])
         return self._enroll(person, pipeline, self._make_samples(listed, pipeline, force), force, terminal)
 
@@ -161,18 +169,18 @@ class Gallery:
             identity: A regular expression that labels the photos, as in `evaluate`.
         """
         labelled = label_photos(folder, identity)
-        people: dict[str, list[Photo]] = defaultdict(list)
+        folders: dict[str, list[Photo]] = defaultdict(list)
         for photo in labelled.photos:
-            people[photo.label].append(photo.path)
+            folders[photo.label].append(photo.path)
         pipeline = self._pipeline_for([photo.path for photo in labelled.photos])
         failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
         result = FolderEnrolment([], failed)
-        wanted = (photo for photos in people.values() if len(photos) <= MAX_SAMPLES for photo in photos)
+        wanted = (photo for photos in folders.values() if len(photos) <= MAX_SAMPLES for photo in photos)
         outcomes = self._make_samples(wanted, pipeline, force)  # Runs ahead, while a person is stored.
-        for done, (person, photos) in enumerate(people.items()):
-            progress("People", done, len(people))
+        for done, (person, photos) in enumerate(folders.items()):
+            progress("People", done, len(folders))
             try:
-                _check_count(person, len(photos))
+                check_count(person, len(photos))
                 own = list(islice(outcomes, len(photos)))
                 result.enrolled.append(self._enroll(checked_name(person), pipeline, own, force))
             except (GalleryError, ModelError):
@@ -180,9 +188,7 @@ class Gallery:
             except TegataError as error:
                 result.failed.append(EnrolmentFailure(person, str(error)))
         if result.enrolled and isinstance(self._judge, ModelJudge):
-            with suppress(
-                TegataError
-            ):  # The enrolment stands. Whoever asks for a decision is told the cause.
+            with suppress(TegataError):  # The enrolment stands. Whoever asks for a decision is told why.
                 self._judge.prepare(HIGHEST_FMR)
         return result
 
@@ -244,7 +250,8 @@ class Gallery:
             raise TegataError(f"A limit of {limit} shows nothing. Give 1 or more.")
         earliest = None if since is None else parse_time(str(since))
         with self.vault.reading() as contents:
-            return EventLog(contents).read(earliest, None if person is None else checked_name(person), limit)
+            name = None if person is None else contents.resolve(checked_name(person))
+            return EventLog(contents).read(earliest, name, limit)
 
     def keep_events(self, days: int) -> None:
         """Set how long events are kept, and delete those that are older."""
@@ -254,18 +261,50 @@ class Gallery:
     def people(self) -> list[Member]:
         """Return who is enrolled, sorted by name."""
         with self.vault.reading() as contents:
-            counts = Counter(sample.person for sample in contents.all_samples() + contents.samples_aside())
+            counts = contents.people()
         return [Member(*each) for each in sorted(counts.items())]
 
-    def remove(self, person: str, *, terminal: str | None = None) -> Member:
-        """Erase a person's samples, events and part in any model, or raise `UnknownPersonError`."""
-        person = checked_name(person)
+    def knows(self, person: str) -> bool:
+        """Tell whether someone of this name is enrolled."""
+        with self.vault.reading() as contents:
+            return bool(contents.spellings(checked_name(person)))
+
+    def show(self, person: str, *, out: PathLike | None = None) -> Dossier:
+        """Return all that is held on a person. With `out`, write each sample's crop there, as ID.png."""
+        with self.vault.reading() as contents:
+            held = people.show(contents, contents.resolve(checked_name(person)))
+        crops = {Path(out, f"{each.id}.png"): each.crop for each in held.samples} if out is not None else {}
+        check_outputs(crops)
+        for path, crop in crops.items():
+            write_image(path, crop)
+        return held
+
+    def rename(self, person: str, name: str, *, terminal: str | None = None) -> Member:
+        """Give a person a name that nobody else has, in their events too."""
         with self.vault.writing() as contents:
-            removed, log = Member(person, contents.remove(person)), EventLog(contents)
-            forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
-            log.erase(person)
-            log.append(Event(kind="remove", terminal=terminal))
-            return removed
+            return people.rename(
+                contents, contents.resolve(checked_name(person)), checked_name(name), terminal
+            )
+
+    def remove(self, person: str, *, sample: str | None = None, terminal: str | None = None) -> Member:
+        """Erase the sample with this id, or all, and tell how many that were.
+
+        With their last sample go a person's events and their part in any model.
+        """
+        with self.vault.writing() as contents:
+            return people.remove(contents, contents.resolve(checked_name(person)), sample, terminal)
+
+    def backup(self, file: PathLike) -> Backup:
+        """Copy the sealed gallery into a new file, or over an earlier backup, and read it back."""
+        return backup.back_up(self.vault, file)
+
+    @staticmethod
+    def restore(
+        file: PathLike, location: PathLike | None = None, key: KeyLike | None = None, *, force: bool = False
+    ) -> Restoration:
+        """Make the gallery at `location` from a backup. With `force` it replaces one, even a broken one."""
+        with closing(Vault(location, key, {})) as vault:
+            return backup.restore(vault, file, force)
 
     def rekey(self, new_key_file: PathLike) -> None:
         """Make a new key in a file that does not exist yet, and seal everything under it in one step."""
@@ -304,11 +343,15 @@ class Gallery:
                 raise outcome
             samples.append(outcome)
         if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
+            new_name(person)
             self.vault.create(pipeline)
         judge = self._judge
         with self.vault.writing(current=True) as contents:
             contents.adopt(pipeline)
-            enrolment = _admit(contents, person, samples, None if force else judge)
+            person = contents.resolve(person)
+            if not contents.samples_of(person):
+                new_name(person)
+            enrolment = admit(contents, person, samples, None if force else judge.find_duplicate)
             if enrolment.added == enrolment.samples:  # Failures under the name are not the newcomer's.
                 forget(contents, Trace("attempts", "person", person))
             if enrolment.added:
@@ -343,25 +386,3 @@ def _heeding(
     if shown.live:
         return lambda fmr: replace(decide(fmr), live=True)
     return lambda fmr: decide(fmr).refused(live=False, advice=shown.advice)
-
-
-def _admit(contents: Contents, person: str, samples: Sequence[NewSample], judge: Judge | None) -> Enrolment:
-    """Add the samples that the person lacks, unless the judge knows one of them as someone else's."""
-    known = {sample.digest for sample in contents.samples_of(person)}
-    new = list({sample.digest: sample for sample in samples if sample.digest not in known}.values())
-    if new:
-        _check_count(person, len(known) + len(new))
-        if judge and (found := judge.find_duplicate(contents, person, new)):
-            raise DuplicateError(
-                f"{found[0].photo}: this {contents.pipeline.modality} is enrolled already, as "
-                f"'{found[1]}'. Use that name, or add --force to enrol it as '{person}' too."
-            )
-        contents.add({person: new})
-    return Enrolment(person, len(known) + len(new), len(new))
-
-
-def _check_count(person: str, samples: int) -> None:
-    if not samples:
-        raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
-    if samples > MAX_SAMPLES:
-        raise TegataError(f"'{person}' would have more than {MAX_SAMPLES:,} samples. Enrol fewer photos.")

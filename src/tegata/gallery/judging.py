@@ -27,7 +27,10 @@ class SampleJudge:
     def weigh_claim(self, person: str, probes: Sequence[Probe], fmr: float) -> Callable[[float], Decision]:
         """Score some views of one palm or face, which share the FMR. Return what decides at any FMR."""
         with self._vault.reading() as contents:
-            templates, samples = _templates(contents, probes), contents.require_usable(person)
+            templates, samples = (
+                _templates(contents, probes),
+                contents.require_usable(contents.resolve(person)),
+            )
             scores = np.concatenate([score_samples(contents, each, samples) for each in templates])
             thresholds = contents.decider(fmr).thresholds
         return lambda fmr: Decider(thresholds, fmr).verify(scores, probes[0].advice)

@@ -2,12 +2,14 @@
 
 import logging
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from tegata._support.files import PathLike, open_atomic
 from tegata.errors import GalleryError, TegataError
+from tegata.gallery.sealing import Sealer
 from tegata.keys import Key, KeyLike, read_key, write_key
 
 PURPOSE = "gallery"
@@ -51,6 +53,38 @@ class Keyring:
                 raise
         _log.warning("%s names a replaced key. Using %s instead.", KEY_VARIABLE, filed)
         return self._read(filed, key_id)
+
+    def find_any(self, gallery_id: str, key_id: str, name: str) -> Key:
+        """Like `find`, but take a filed key if another is named, since a restore may need two."""
+        try:
+            return Keyring(self._named, name).find(gallery_id, key_id)
+        except GalleryError:
+            if not (filed := self._filed(gallery_id, key_id)):
+                raise
+        return self._read(filed, key_id)
+
+    def place_of(self, sealer: Sealer) -> str:
+        """Return the file that holds the key of a sealer."""
+        for source in (self._named, self._filed(sealer.gallery_id, sealer.key_id)):
+            with suppress(GalleryError):
+                if isinstance(source, Path) and self._read(source, sealer.key_id):
+                    return str(source)
+        return "no file"
+
+    def names_a_file(self) -> bool:
+        """Tell whether a key file was named that exists already."""
+        return isinstance(self._named, Path) and os.path.lexists(self._named)
+
+    def note_revoked(self, gallery_id: str, token_id: str) -> None:
+        """Keep a token's id outside the gallery too, so that it stays revoked if only a backup is left."""
+        with suppress(OSError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            with self._default(gallery_id, "revoked", ".txt").open("a", encoding="ascii") as file:
+                file.write(f"{token_id}\n")
+
+    def revoked(self, gallery_id: str) -> list[str]:
+        """Return the ids that `note_revoked` was given, by this user on this machine."""
+        return _text_of(self._default(gallery_id, "revoked", ".txt")).split()
 
     def provide(self, gallery_id: str) -> Key:
         """Return the key for a new gallery: the named one if that exists, or a new one, safe on disk."""

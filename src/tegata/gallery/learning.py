@@ -31,6 +31,8 @@ class ModelJudge:
 
     def weigh_claim(self, person: str, probes: Sequence[Probe], fmr: float) -> Callable[[float], Decision]:
         """Only the first probe is scored, since learnt thresholds seldom reach a share of the FMR."""
+        with self._vault.reading() as contents:
+            person = contents.resolve(person)
         model, thresholds = self._learn(fmr, probes[0], person)
         column = model.labels.index(person)
         scores = _score(probes[0], model[column : column + 1])

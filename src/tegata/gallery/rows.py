@@ -41,8 +41,8 @@ class SealedRows:
     def delete(self, places: Iterable[Place]) -> None:
         self.transaction.delete(place.row for place in places)
 
-    def take_over(self, old: "SealedRows", places: Sequence[Place]) -> None:
-        """Open rows with the key of `old`, and seal them in the same places under this one."""
-        values = dict(zip(places, old.read(places), strict=True))
+    def take_over(self, old: "SealedRows", places: Sequence[Place], new_places: Sequence[Place] = ()) -> None:
+        """Open rows with the key of `old`, and seal them under this one, in their places or in new ones."""
+        values = dict(zip(new_places or places, old.read(places), strict=True))
         self.delete(places)
         self.write(values)

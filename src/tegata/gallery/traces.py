@@ -5,6 +5,7 @@ import json
 from typing import Any, Literal, NamedTuple
 
 from tegata.gallery.contents import Contents
+from tegata.gallery.names import as_read
 
 PAGES = 64
 """Part of the format. Each takes some 50 bytes in the head."""
@@ -15,7 +16,7 @@ class Trace(NamedTuple):
 
     Attributes:
         book: "attempts" holds counts of failures, and "streams" the marks of the streams that were accepted.
-        kind: What `name` is: a name in NFC, or the id of a token for its searches or for all its attempts.
+        kind: Whose it is: a person's, in any spelling, or a token's, for its searches or all its attempts.
     """
 
     book: Literal["attempts", "streams"]
@@ -27,7 +28,9 @@ class Page(dict[str, Any]):
     """The values on the page of a trace, whose own is at `key`. Callers cannot aim at a page."""
 
     def __init__(self, contents: Contents, trace: Trace) -> None:
-        digest = hashlib.sha256("/".join([contents.sealer.gallery_id, *trace[1:]]).encode()).digest()
+        digest = hashlib.sha256(
+            f"{contents.sealer.gallery_id}/{trace.kind}/{as_read(trace.name)}".encode()
+        ).digest()
         self._contents, self._note = contents, f"{trace.book}/{digest[0] % PAGES}"
         self.key = digest[1:9].hex()
         super().__init__(json.loads(contents.note(self._note) or b"{}"))

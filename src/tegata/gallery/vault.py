@@ -1,12 +1,15 @@
 """A store and its key together: where transactions on a gallery begin and end."""
 
 import logging
+import os
 import secrets
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+import platformdirs
 
 from tegata._support.files import PathLike
 from tegata.errors import GalleryError, StoreError
@@ -18,6 +21,8 @@ from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike, refuse_existing
 from tegata.pipeline import Pipeline
 
+GALLERY_VARIABLE = "TEGATA_GALLERY"
+
 _REBUILD_PAUSE = 600  # seconds after a rebuild that could not be stored
 
 
@@ -27,10 +32,16 @@ class Vault:
     Threads may share a vault. One thread must not begin a transaction inside another.
     """
 
-    def __init__(self, location: PathLike, key: KeyLike | None, choices: Mapping[str, Any]) -> None:
-        self._store = open_store(location)
-        self.name = self._store.name
-        self._keyring = Keyring(key, self.name)
+    def __init__(
+        self, location: PathLike | None, key: KeyLike | None, choices: Mapping[str, Any], create: bool = False
+    ) -> None:
+        if location is None:
+            default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
+            location = os.environ.get(GALLERY_VARIABLE) or default
+        self._may_reuse_key = create
+        self.store = open_store(location)
+        self.name = self.store.name
+        self.keyring = Keyring(key, self.name)
         self.choices = choices
         self._next_rebuild = 0.0
         self._sealer: Sealer | None = None
@@ -39,20 +50,26 @@ class Vault:
         """Tell whether the gallery has been made."""
         if self._sealer:
             return True
-        if not self._store.exists():
+        if not self.store.exists():
             return False
-        with self._store.transaction(write=False) as transaction:
-            return self._store.holds_gallery(transaction)
+        with self.store.transaction(write=False) as transaction:
+            return self.store.holds_gallery(transaction)
 
     def create(self, pipeline: Pipeline) -> None:
         """Make the gallery and its key, unless another process was quicker."""
-        self._store.make()
-        with self._store.transaction(write=True) as transaction:
-            if not self._store.holds_gallery(transaction):
-                gallery_id = secrets.token_hex(8)
-                transaction.create_tables()
-                sealer = Sealer(self._keyring.provide(gallery_id), gallery_id, self.name)
-                transaction.set_head(State(pipeline.settings, pipeline.identity).seal(sealer))
+        # Before a file is left behind, and in this order, since another process makes the key after the file.
+        if self.keyring.names_a_file() and not self.store.exists():
+            self._refuse_used_key()
+        self.store.make()
+        with self.store.transaction(write=True) as transaction:
+            if self.store.holds_gallery(transaction):
+                return
+            self._refuse_used_key()
+            gallery_id = secrets.token_hex(8)
+            transaction.create_tables()
+            sealer = Sealer(self.keyring.provide(gallery_id), gallery_id, self.name)
+            transaction.set_head(State(pipeline.settings, pipeline.identity).seal(sealer))
+        logging.getLogger(__name__).warning("Made a new gallery, %s.", self.store.address)
 
     @contextmanager
     def reading(self, *, current: bool = False) -> Iterator[Contents]:
@@ -64,7 +81,7 @@ class Vault:
         """
         self._require_gallery()
         while True:
-            with self._store.transaction(write=False) as transaction:
+            with self.store.transaction(write=False) as transaction:
                 contents = self._open(transaction)
                 if not (current and contents.is_stale and time.monotonic() >= self._next_rebuild):
                     yield contents
@@ -75,7 +92,7 @@ class Vault:
     def writing(self, *, current: bool = False) -> Iterator[Contents]:
         """Like `reading`, with the write lock. The changes last, all or none, when the block has ended."""
         self._require_gallery()
-        with self._store.transaction(write=True) as transaction:
+        with self.store.transaction(write=True) as transaction:
             contents = self._open(transaction)
             if contents.state.format != FORMAT:
                 contents.migrate()
@@ -84,6 +101,13 @@ class Vault:
             yield contents
             transaction.set_head(contents.state.seal(contents.sealer))
 
+    @contextmanager
+    def locking(self) -> Iterator[Contents]:
+        """Take the write lock and give it back, to learn that writers get their turn. Nothing is written."""
+        self._require_gallery()
+        with self.store.transaction(write=True) as transaction:
+            yield self._open(transaction)
+
     def rekey(self, path: PathLike) -> None:
         """Seal everything under a new key, which is on the disk before the gallery depends on it."""
         refuse_existing(Path(path).expanduser())
@@ -91,7 +115,7 @@ class Vault:
         with self.writing() as contents:
             old = contents.sealer
             contents.reseal(Sealer(key, old.gallery_id, self.name))
-            self._keyring.replace(old.gallery_id, old.key_id, key, path)
+            self.keyring.replace(old.gallery_id, old.key_id, key, path)
 
     def check_choices(self, settings: Mapping[str, Any]) -> None:
         """Raise if the caller named an option that contradicts these `Pipeline.settings`."""
@@ -107,7 +131,7 @@ class Vault:
                 )
 
     def close(self) -> None:
-        self._store.close()
+        self.store.close()
 
     def _rebuild(self) -> None:
         """Commit it apart, so that the work is not undone with a question that is then refused."""
@@ -118,6 +142,13 @@ class Vault:
             self._next_rebuild = time.monotonic() + _REBUILD_PAUSE
             logging.getLogger(__name__).warning(
                 "%s Searches are slow until the templates are rebuilt.", error
+            )
+
+    def _refuse_used_key(self) -> None:
+        if self.keyring.names_a_file() and not self._may_reuse_key:
+            raise GalleryError(
+                f"{self.store.address}: there is no gallery here, though the key that is named exists. "
+                "Check the gallery's name, or add --create to make a new one under that key."
             )
 
     def _require_gallery(self) -> None:
@@ -137,7 +168,7 @@ class Vault:
                 f"{self.name}: another gallery has taken its place. If that is meant, open it anew."
             )
         if sealer is None or sealer.key_id != head.key_id:
-            sealer = Sealer(self._keyring.find(head.gallery_id, head.key_id), head.gallery_id, self.name)
+            sealer = Sealer(self.keyring.find(head.gallery_id, head.key_id), head.gallery_id, self.name)
         state = State.open(head, sealer)
         self.check_choices(state.settings)
         self._sealer = sealer

@@ -25,7 +25,10 @@ class Failure:
 
 
 def find_photos(folder: PathLike) -> list[Path]:
-    """Return the photos at any depth below a folder, sorted by name, passing over hidden files."""
+    """Return the photos at any depth below a folder, sorted by name, passing over hidden files.
+
+    A subfolder that cannot be listed stands for its photos, and fails as an unreadable one does.
+    """
     root = Path(folder)
     if not root.is_dir():
         cause = "a file, not a folder" if root.exists() else "no such folder"
@@ -78,11 +81,14 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     try:
         paths = sorted(folder.iterdir(), key=os.fspath)
     except OSError as error:
+        if above:
+            yield folder
+            return
         raise TegataError(f"{folder}: cannot be listed ({error.strerror}). Check its permissions.") from error
     for path in paths:
         if path.name.startswith(".") or path.name in _SYSTEM_FOLDERS:
             continue
-        if path.is_dir():
+        if os.path.isdir(path):  # noqa: PTH112, as Path's own tests raise in a closed folder.
             yield from _walk(path, (*above, real))
-        elif path.suffix.lower() in SUFFIXES and (path.is_file() or not path.exists()):
+        elif path.suffix.lower() in SUFFIXES and (os.path.isfile(path) or not os.path.exists(path)):  # noqa: PTH110, PTH113
             yield path  # A broken link is a photo that fails; a pipe would block.

@@ -1,5 +1,6 @@
 """Tell whose each photo in a folder is."""
 
+import os
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -44,7 +45,8 @@ def label_photos(folder: PathLike, identity: str | None = None) -> LabelledFolde
         reason = f"the path does not match --identity '{identity}'. Change the expression or the name."
     photos, unlabelled = [], []
     for path in find_photos(folder):
-        if match := pattern.search(_composed(path.relative_to(folder).as_posix())):
+        relative = path.relative_to(folder).as_posix() + "/" * os.path.isdir(path)  # noqa: PTH112
+        if match := pattern.search(_composed(relative)):
             photos.append(LabelledPhoto(path, "/".join(match.groups("")) or match[0]))
         else:
             unlabelled.append(Failure(str(path), reason))

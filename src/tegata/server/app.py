@@ -1,5 +1,6 @@
 """The application: the routes, the page, and what every answer has in common."""
 
+import mimetypes
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -19,10 +20,13 @@ from tegata.server import routes
 from tegata.server.courier import Receiver
 from tegata.server.desk import Desk
 from tegata.server.limits import LIMITS, Limits
+from tegata.server.lingering import Lingering
 from tegata.server.live import Sockets
 from tegata.server.problems import explain
 
 _PAGE = Path(__file__).parent / "page"
+# Windows takes these from its registry, where a script may be plain text, which browsers refuse to run.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _HEADERS = [
     (
         b"content-security-policy",
@@ -71,6 +75,8 @@ def create_app(
         exception_handlers={HTTPException: refuse, RequestValidationError: refuse},
         generate_unique_id_function=lambda route: route.name,
     )
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.state.desk = desk
     app.include_router(routes.v1)
     app.include_router(routes.health)
@@ -78,6 +84,7 @@ def create_app(
     app.add_route("/", page, include_in_schema=False)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.add_middleware(_Envelope, desk=desk)
+    app.add_middleware(Lingering, limits=limits)
     return app
 
 

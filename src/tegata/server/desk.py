@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from tegata._support.parallel import usable_cores
 from tegata.access import Access
+from tegata.errors import StoreError
 from tegata.gallery import Gallery
 from tegata.server.courier import Courier, Receiver
 from tegata.server.limits import Limits
@@ -24,6 +25,7 @@ class Desk:
         self, gallery: Gallery, fmr: float, limits: Limits, receiver: Receiver | None = None
     ) -> None:
         self.gallery = gallery
+        gallery.vault.store.patience = self._patience = limits.store_seconds
         self.access = Access(gallery)
         self.courier = Courier(self.access, receiver)
         self.metrics = Metrics(self.access, with_webhook=receiver is not None)
@@ -44,9 +46,16 @@ class Desk:
         """Run what keeps a core busy."""
         return await asyncio.wrap_future(self._workers.submit(job))
 
-    async def ask(self, question: Callable[[], Result]) -> Result:
-        """Run a call of `access`, which mostly waits for the store."""
+    async def ask(self, question: Callable[[], Result], *, at_once: bool = False) -> Result:
+        """Run a call of `access`, which mostly waits for the store.
+
+        Args:
+            at_once: Give up on it when the store is slow, which suits only a call that changes nothing.
+        """
         if self._room.locked():
             raise busy()
-        async with self._room:
-            return await asyncio.wrap_future(self._askers.submit(question))
+        try:
+            async with self._room, asyncio.timeout(self._patience + 1 if at_once else None):
+                return await asyncio.wrap_future(self._askers.submit(question))
+        except TimeoutError:
+            raise StoreError(f"{self.gallery.name}: it does not answer.") from None

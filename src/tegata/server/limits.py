@@ -15,6 +15,7 @@ class Limits:
         shared_megapixels: Larger photos are decoded one at a time.
         queue: Requests that have arrived in full and await their answer.
         questions: To the store that await their transaction, such as checks of a token.
+        store_seconds: To wait for another writer. A database that is silent for a second more is away.
         retry_seconds: What a refused client is told to wait.
         sockets: Live attempts at once.
         silent_sockets: Sockets that have not sent their first message, which holds the token.
@@ -35,6 +36,7 @@ class Limits:
     shared_megapixels: int = 16
     queue: int = 64
     questions: int = 1024
+    store_seconds: float = 4
     retry_seconds: int = 1
     sockets: int = 64
     silent_sockets: int = 128

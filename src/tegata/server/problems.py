@@ -12,11 +12,13 @@ from starlette.exceptions import HTTPException
 from tegata.errors import (
     DuplicateError,
     GalleryError,
+    MismatchError,
     PhotoError,
     RevokedError,
     StoreError,
     TegataError,
     TooManyAttemptsError,
+    TwinsError,
     UndecidedError,
     UnknownPersonError,
 )
@@ -31,6 +33,7 @@ STATUSES = {
     "method_not_allowed": 405,
     "timeout": 408,
     "duplicate": 409,
+    "mismatch": 409,
     "cannot_decide": 409,
     "too_large": 413,
     "invalid_request": 422,
@@ -47,6 +50,7 @@ STATUSES = {
 _REWORDINGS = {
     r"or add --force to enrol": "or send force=true to enrol",
     r"(?<=[Gg]ive )--fmr(?= \d)": "an fmr of",
+    r" Look it up with tegata show\.": "",
     r"the original with --for-matching": "the original for matching",
     r", as in evaluate --enroll": "",
     r": to match that, use --modality \w+": ", which this gallery does not match",
@@ -71,7 +75,12 @@ class Problem(Exception):
         return JSONResponse({"error": error}, status, retry | self.headers)
 
 
-_CODES = {PhotoError: "unusable_photo", DuplicateError: "duplicate", UndecidedError: "cannot_decide"}
+_CODES = {
+    MismatchError: "mismatch",
+    PhotoError: "unusable_photo",
+    DuplicateError: "duplicate",
+    UndecidedError: "cannot_decide",
+}
 
 
 def busy() -> Problem:
@@ -100,6 +109,10 @@ def explain(error: Exception, gallery_name: str) -> Problem:
             return Problem("unauthorized", str(error), {"WWW-Authenticate": "Bearer"})
         case TooManyAttemptsError():
             return Problem("too_many_attempts", str(error), {"Retry-After": str(error.seconds)})
+        case TwinsError():
+            return Problem(
+                "unknown_person", "Several people have this name. Spell it exactly as it is listed."
+            )
         case UnknownPersonError():
             return Problem("unknown_person", "Nobody of this name is enrolled. Check the list of people.")
         case TegataError():

@@ -1,12 +1,12 @@
 """The routes of the API, and who may call them."""
 
 import json
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel
 from starlette.convertors import PathConvertor, register_url_convertor
 
 from tegata.access import Caller
@@ -34,7 +34,7 @@ Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_
 
 
 async def _caller(desk: AtDesk, bearer: Bearer) -> Caller:
-    if bearer and (caller := await desk.ask(lambda: desk.access.recognise(bearer.credentials))):
+    if bearer and (caller := await desk.ask(lambda: desk.access.recognise(bearer.credentials), at_once=True)):
         return caller
     message = "The token is missing, wrong or revoked. Send one as Authorization: Bearer TOKEN."
     raise Problem("unauthorized", message, {"WWW-Authenticate": "Bearer"})
@@ -60,7 +60,7 @@ def _failures(*codes: str) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def _posting(shape: type[shapes.Form], *codes: str) -> dict[str, Any]:
+def _posting(shape: type[BaseModel], *codes: str) -> dict[str, Any]:
     """Describe a route that reads its own form: FastAPI would do so before the token is checked."""
     body = {"required": True, "content": {"multipart/form-data": {"schema": shape.model_json_schema()}}}
     codes += ("forbidden", "bad_request", "timeout", "too_large", "invalid_request", "unusable_photo")
@@ -72,7 +72,12 @@ def _posting(shape: type[shapes.Form], *codes: str) -> dict[str, Any]:
 
 
 _ADMIN = [Depends(_admin)]
-_REMOVING = _failures("forbidden", "unknown_person", "not_found", "invalid_request")
+_BY_NAME = _failures("forbidden", "unknown_person", "not_found", "invalid_request")
+_SHOWING: dict[str, Any] = {
+    "dependencies": _ADMIN,
+    "responses": _BY_NAME,
+    "response_model_exclude_unset": True,
+}
 
 health = APIRouter(responses=_failures())
 v1 = APIRouter(prefix="/v1", dependencies=[Depends(_caller)], responses=_failures("unauthorized"))
@@ -80,8 +85,8 @@ v1 = APIRouter(prefix="/v1", dependencies=[Depends(_caller)], responses=_failure
 
 @health.get("/healthz")
 async def healthz(desk: AtDesk) -> shapes.Health:
-    """Tell whether the store answers and the key opens it."""
-    await desk.ask(desk.access.grants)
+    """Tell whether the store answers, the key opens it, and writers get their turn."""
+    await desk.ask(desk.access.check, at_once=True)
     return shapes.Health(status="ok")
 
 
@@ -113,16 +118,20 @@ async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes
         return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
 
 
-@v1.post("/enroll", dependencies=_ADMIN, **_posting(shapes.EnrolForm, "duplicate"))
+@v1.post("/enroll", dependencies=_ADMIN, **_posting(shapes.EnrolForm, "duplicate", "mismatch"))
 async def enroll(request: Request, desk: AtDesk, caller: Known) -> shapes.Enrolled:
     """Add photos to a person, new or known: all of them or none."""
 
     def job(form: shapes.EnrolForm) -> shapes.Enrolled:
         names = [f"photo {n + 1}" for n in range(len(form.photo))] if len(form.photo) > 1 else ["photo"]
         photos = list(map(desk.reception.decode, form.photo, names))
-        answer = shapes.Enrolled(**asdict(desk.access.enroll(caller, form.person, photos, force=form.force)))
+        answer = shapes.Enrolled(
+            **desk.access.enroll(caller, form.person, photos, force=form.force).summary()
+        )
         if form.region:
-            answer.regions = [data_url(desk.gallery.pipeline().examine(photo).region) for photo in photos]
+            answer.regions = [
+                data_url(desk.gallery.pipeline().examine(photo).region.pixels) for photo in photos
+            ]
         return answer
 
     async with desk.reception.form(request, shapes.EnrolForm) as form:
@@ -169,14 +178,45 @@ async def people(desk: AtDesk) -> list[Member]:
         return await desk.work(desk.gallery.people)
 
 
-@v1.delete("/people", dependencies=_ADMIN, responses=_REMOVING, name="remove_by_query")
-@v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_REMOVING)
-async def remove(request: Request, desk: AtDesk, caller: Known, person: shapes.Name) -> Member:
-    """Erase a person. The query is for the names "." and "..", which clients drop from a path."""
-    if len(request.query_params.getlist("person")) > 1:
-        raise Problem("invalid_request", "The parameter 'person' is repeated. Remove one person at a time.")
+@v1.get("/person", name="show_by_query", **_SHOWING)
+@v1.get("/people/{person:text}", **_SHOWING)
+async def show(desk: AtDesk, person: shapes.Name, crops: bool = False) -> shapes.Dossier:
+    """Give all that is held on a person, with `crops` their pictures too."""
+
+    def job() -> shapes.Dossier:
+        held = desk.gallery.show(person)
+        answer = shapes.Dossier(**held.summary())
+        for shown, sample in zip(answer.samples, held.samples if crops else (), strict=False):
+            shown.crop = data_url(sample.crop)
+        return answer
+
     with desk.reception.place():
-        return await desk.work(lambda: desk.access.remove(caller, person))
+        return await desk.work(job)
+
+
+@v1.post("/rename", dependencies=_ADMIN, **_posting(shapes.RenameForm, "unknown_person"))
+async def rename(request: Request, desk: AtDesk, caller: Known) -> Member:
+    """Give a person a name that nobody else has."""
+    async with desk.reception.form(request, shapes.RenameForm) as form:
+        return await desk.work(lambda: desk.access.rename(caller, form.person, form.name))
+
+
+@v1.delete("/people", dependencies=_ADMIN, responses=_BY_NAME, name="remove_by_query")
+@v1.delete("/people/{person:text}", dependencies=_ADMIN, responses=_BY_NAME)
+async def remove(
+    request: Request, desk: AtDesk, caller: Known, person: shapes.Name, sample: str | None = None
+) -> Member:
+    """Erase a person, or one sample. The query form is for "." and "..", which clients drop from a path."""
+    # A misspelt "sample" must not erase the whole person.
+    if any(
+        name not in ("person", "sample") or len(request.query_params.getlist(name)) > 1
+        for name in request.query_params
+    ):
+        raise Problem(
+            "invalid_request", "A parameter is unknown or repeated. Remove one person or sample at a time."
+        )
+    with desk.reception.place():
+        return await desk.work(lambda: desk.access.remove(caller, person, sample))
 
 
 def _choose_fmr(desk: Desk, caller: Caller, form: shapes.IdentifyForm) -> float:
@@ -186,4 +226,4 @@ def _choose_fmr(desk: Desk, caller: Caller, form: shapes.IdentifyForm) -> float:
 
 
 async def _region(desk: Desk, form: shapes.Form, probe: Probe) -> dict[str, Any]:
-    return {"region": await desk.work(lambda: data_url(probe.region))} if form.region else {}
+    return {"region": await desk.work(lambda: data_url(probe.region.pixels))} if form.region else {}

@@ -21,6 +21,8 @@ from tegata.server.app import create_app
 from tegata.server.courier import SECRET_VARIABLE, Receiver
 from tegata.server.limits import LIMITS
 
+# On Windows, SO_REUSEADDR would let a second server bind the same port.
+_OWN_THE_PORT = getattr(socket, "SO_EXCLUSIVEADDRUSE", socket.SO_REUSEADDR)
 _GRACE = 10  # seconds for open requests to end, once the server is told to stop
 
 
@@ -103,7 +105,7 @@ def _bind(address: Address) -> Iterator[socket.socket]:
         listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     with listener:
         with _port_errors(address):
-            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.setsockopt(socket.SOL_SOCKET, _OWN_THE_PORT, 1)
             listener.bind((address.host, address.port))
         yield listener
 

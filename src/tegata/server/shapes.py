@@ -8,7 +8,9 @@ from pydantic.json_schema import SkipJsonSchema
 
 from tegata._support.defaults import HIGHEST_FMR
 from tegata.access import Role
+from tegata.gallery import Event
 from tegata.gallery.names import MAX_NAME_LENGTH, checked_name
+from tegata.regions.detection import Side
 from tegata.server.limits import LIMITS
 
 
@@ -40,7 +42,7 @@ class Form(BaseModel):
 class EnrolForm(Form):
     person: Name
     photo: list[File] = Field(min_length=1, max_length=LIMITS.photos)
-    force: bool = Field(False, description="Enrol even a poor photo, or one that matches someone else.")
+    force: bool = Field(False, description="Enrol even a poor photo, or what seems someone else's.")
 
 
 class IdentifyForm(Form):
@@ -50,6 +52,33 @@ class IdentifyForm(Form):
 
 class VerifyForm(IdentifyForm):
     person: Name
+
+
+class RenameForm(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    person: Name
+    name: Name = Field(description="The new one.")
+
+
+class HeldSample(BaseModel):
+    id: str
+    side: Side | None
+    enrolled: str | None
+    usable: bool
+    quality: float | None
+    landmarks: list[list[float]] | None
+    anchors: list[list[float]] | None
+    photo_size: tuple[int, int] | None
+    crop: Picture | None = None
+
+
+class Dossier(BaseModel):
+    person: str
+    samples: list[HeldSample]
+    events: list[Event]
+    failures: int
+    streams: list[str]
 
 
 class Session(BaseModel):
@@ -67,6 +96,7 @@ class Enrolled(BaseModel):
     person: str
     samples: int
     added: int
+    other_hand: Side | None = Field(None, description="The side of a second hand that is new.")
     regions: list[Picture] = []
 
 

@@ -8,20 +8,21 @@ from contextlib import aclosing, asynccontextmanager, contextmanager
 from functools import partial
 from typing import TypeVar, get_origin
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.images import Picture, encode_image, read_photo, read_size
 from tegata.images.decoders import open_image
-from tegata.regions.extraction import MAX_PHOTO_SIDE, Region
+from tegata.regions.extraction import MAX_PHOTO_SIDE
 from tegata.server.limits import Limits
 from tegata.server.problems import Problem, busy
-from tegata.server.shapes import Form, Upload
+from tegata.server.shapes import Upload
 
-SomeForm = TypeVar("SomeForm", bound=Form)
+SomeForm = TypeVar("SomeForm", bound=BaseModel)
 
 _PHONE_FORMATS = ("JPEG", "MPO", "HEIF")  # taken up to the library's own limit
 _MAX_FIELDS = 16
@@ -139,8 +140,8 @@ class Reception:
             raise busy()
 
 
-def data_url(region: Region) -> str:
-    return "data:image/png;base64," + base64.b64encode(encode_image(region.pixels)).decode()
+def data_url(pixels: Pixels) -> str:
+    return "data:image/png;base64," + base64.b64encode(encode_image(pixels)).decode()
 
 
 def invalid(error: ValidationError) -> Problem:

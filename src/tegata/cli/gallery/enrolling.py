@@ -29,6 +29,7 @@ def enroll(
     force: Annotated[bool, Option("--force", help="Enrol even a poor photo, or someone else's.")] = False,
     location: options.Location = None,
     key: options.KeyFile = None,
+    create: options.Create = False,
     modality: options.GalleryModality = None,
     cropped: options.Cropped = False,
     matcher: options.Matcher = None,
@@ -48,6 +49,7 @@ def enroll(
     with tegata.Gallery(
         location,
         key,
+        create=create,
         modality=modality,
         cropped=cropped or None,
         matcher=matcher,
@@ -57,7 +59,7 @@ def enroll(
     ) as gallery:
         if folder is None:
             enrolment = gallery.enroll(person or "", without_strays(photos or []), force=force)
-            say_result(enrolment, _describe_enrolment(enrolment), as_json)
+            say_result(enrolment.summary(), _describe_enrolment(enrolment), as_json)
             return
         with progress_bars() as progress:
             result = gallery.enroll_folder(folder, identity=identity, force=force, progress=progress)
@@ -77,6 +79,9 @@ def _check_arguments(person: str, photos: Sequence[str]) -> None:
 def _report_folder(result: "FolderEnrolment", as_json: bool) -> None:
     for failure in result.failed:
         note(f"Failed: {failure.person}: {failure.reason}" if failure.person else f"Failed: {failure.reason}")
+    for enrolment in result.enrolled:
+        if enrolment.other_hand:
+            note(f"{enrolment.person}{_second_hand(enrolment)}")
     people, added = len(result.enrolled), sum(enrolment.added for enrolment in result.enrolled)
     line = f"Enrolled {counted(people, 'person', 'people')}, adding {counted(added, 'sample')}"
     say_result(result, line + (f"; {len(result.failed):,} failed" if result.failed else ""), as_json)
@@ -84,8 +89,15 @@ def _report_folder(result: "FolderEnrolment", as_json: bool) -> None:
         raise Exit(Status.ERROR)
 
 
+def _second_hand(enrolment: "Enrolment") -> str:
+    side = enrolment.other_hand
+    return f": a first photo of the {side} hand is among them, so check that it is theirs" if side else ""
+
+
 def _describe_enrolment(enrolment: "Enrolment") -> str:
     if not enrolment.added:
         return f"Nothing new: {enrolment.person} has these photos already"
     added = counted(enrolment.added, "sample")
-    return f"Enrolled {enrolment.person}: {added} added, {enrolment.samples:,} in all"
+    return (
+        f"Enrolled {enrolment.person}: {added} added, {enrolment.samples:,} in all{_second_hand(enrolment)}"
+    )

@@ -47,9 +47,13 @@ def events(
         for line in csv_lines(found):
             say(line, as_data=True)
     elif found:
-        say_table([("Local time", "Kind", "Person", "Outcome", "Terminal"), *map(_row, found)], left=5)
+        say_events(found)
     else:
         say("There is no such event.")
+
+
+def say_events(found: "list[Event]") -> None:
+    say_table([("Local time", "Kind", "Person", "Outcome", "Terminal"), *map(_row, found)], left=5)
 
 
 def _row(event: "Event") -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from tegata.errors import GalleryError, TamperingError
 
-PATIENCE = 120  # seconds to wait for other writers
+_ROWS_AT_ONCE = 64
 _IDS_AT_ONCE = 500  # well below either database's limit on parameters
 
 
@@ -58,6 +58,18 @@ class Transaction:
     def tables(self) -> list[str]:
         return sql.inspect(self.connection).get_table_names()
 
+    def has_tables(self) -> bool:
+        return _TABLES.tables.keys() <= set(self.tables())
+
+    def copy(self, source: "Transaction") -> None:
+        """Replace all that is here by the head and the rows of another store, as they are."""
+        _TABLES.create_all(self.connection)
+        self.connection.execute(ROWS.delete())
+        with source.connection.execute(ROWS.select().execution_options(yield_per=_ROWS_AT_ONCE)) as rows:
+            for some in rows.partitions():
+                self.insert({row.id: row.body for row in some})
+        self.set_head(source.head())
+
     def create_tables(self) -> None:
         _TABLES.create_all(self.connection, checkfirst=False)
 
@@ -94,9 +106,13 @@ class Store(ABC):
 
     Attributes:
         name: What to call it in messages. It holds no password.
+        address: The same, so that it holds in any folder.
+        patience: Seconds to wait for other writers.
     """
 
     name: str
+    address: str
+    patience: float = 120
     _engine: sql.Engine
 
     @contextmanager
@@ -122,6 +138,9 @@ class Store(ABC):
     @abstractmethod
     def make(self) -> None:
         """Make the database, if it is missing and that is up to Tegata."""
+
+    def set_aside_if_damaged(self) -> None:  # noqa: B027
+        """Make room for a restore where the database itself is broken, if that is up to Tegata."""
 
     def holds_gallery(self, transaction: Transaction) -> bool:
         return not _TABLES.tables.keys().isdisjoint(transaction.tables())

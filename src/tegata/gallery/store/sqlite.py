@@ -1,15 +1,18 @@
 """A store in an SQLite file."""
 
+import logging
 import os
+import secrets
 import sqlite3
-from contextlib import closing
+import zlib
+from contextlib import closing, suppress
 from pathlib import Path
 
 import sqlalchemy as sql
 
-from tegata._support.files import PathLike
-from tegata.errors import GalleryError, StoreError
-from tegata.gallery.store.base import PATIENCE, Store, Transaction, tampering
+from tegata._support.files import PathLike, check_outputs, sqlite_uri
+from tegata.errors import GalleryError, StoreError, TamperingError
+from tegata.gallery.store.base import Store, Transaction, tampering
 
 
 class SqliteStore(Store):
@@ -20,20 +23,21 @@ class SqliteStore(Store):
     since a killed transaction would leave its rows in them.
     """
 
-    def __init__(self, path: PathLike) -> None:
-        self.name = os.fspath(path)
-        self._path = Path(path).expanduser().absolute()
+    def __init__(self, path: PathLike, name: str = "") -> None:
+        self.name = name or os.fspath(path)
+        self.path = Path(path).expanduser().absolute()
+        self.address = str(self.path)
         self._engine = sql.create_engine("sqlite://", creator=self._connect, poolclass=sql.NullPool)
 
     def exists(self) -> bool:
-        return os.path.exists(self._path)  # noqa: PTH110, as Path.exists raises for a closed folder.
+        return os.path.exists(self.path)  # noqa: PTH110, as Path.exists raises for a closed folder.
 
     def make(self) -> None:
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             # SQLite must do the opening: closing a descriptor of ours would drop this process's locks.
             with closing(self._connect("rwc")) as connection:
-                if not self._path.stat().st_size:
+                if not self.path.stat().st_size:
                     connection.execute("PRAGMA auto_vacuum = FULL")
         except OSError as error:
             raise GalleryError(
@@ -45,18 +49,48 @@ class SqliteStore(Store):
     def holds_gallery(self, transaction: Transaction) -> bool:
         if super().holds_gallery(transaction):
             return True
-        if transaction.tables() or self._path.stat().st_size == 1:  # SQLite takes one byte for none.
+        if transaction.tables() or self.path.stat().st_size == 1:  # SQLite takes one byte for none.
             raise self._foreign()
         return False
 
+    def set_aside_if_damaged(self) -> None:
+        """Its journal goes with it, lest that be played into the next file of this name."""
+        try:
+            with self.transaction(write=False) as transaction:
+                if transaction.connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok":
+                    return
+        except StoreError:
+            raise
+        except TamperingError:
+            pass
+        except GalleryError:  # Its very header is gone, unless it is a key or a folder.
+            check_outputs([self.path])
+        aside = f"{self.path}.damaged-{secrets.token_hex(4)}"
+        for suffix in ("-journal", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{self.path}{suffix}").rename(aside + suffix)
+        logging.getLogger(__name__).warning("The damaged file is kept as %s.", aside)
+
+    def mark_backup(self, transaction: Transaction) -> None:
+        """Mark the file as a backup. Any later write to it ends that, since it changes the head."""
+        transaction.connection.exec_driver_sql(f"PRAGMA user_version = {_backup_mark(transaction)}")
+
+    def is_backup(self, transaction: Transaction) -> bool:
+        return transaction.connection.exec_driver_sql("PRAGMA user_version").scalar() == _backup_mark(
+            transaction
+        )
+
     def _connect(self, mode: str = "rw") -> sqlite3.Connection:
-        address = f"{self._path.as_uri()}?mode={mode}"
-        return sqlite3.connect(address, PATIENCE, isolation_level=None, check_same_thread=False, uri=True)
+        address = f"{sqlite_uri(self.path)}?mode={mode}"
+        return sqlite3.connect(
+            address, self.patience, isolation_level=None, check_same_thread=False, uri=True
+        )
 
     def _begin(self, connection: sql.Connection, write: bool) -> None:
         if write:
             connection.exec_driver_sql("PRAGMA secure_delete = ON")
             connection.exec_driver_sql("PRAGMA synchronous = EXTRA")
+            connection.exec_driver_sql("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache.
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def _foreign(self) -> GalleryError:
@@ -64,12 +98,18 @@ class SqliteStore(Store):
 
     def _explain(self, error: BaseException) -> GalleryError:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-        if code == sqlite3.SQLITE_NOTADB or self._path.is_dir():
+        if code == sqlite3.SQLITE_NOTADB or self.path.is_dir():
             return self._foreign()
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT):
             return tampering(self.name)
         if code == sqlite3.SQLITE_BUSY:
-            return StoreError(f"{self.name}: locked by another process for {PATIENCE} s. Try again later.")
+            return StoreError(
+                f"{self.name}: locked by another process for {self.patience:g} s. Try again later."
+            )
         return StoreError(
             f"{self.name}: {error}. Check the free space, and the permissions of the file and its folder."
         )
+
+
+def _backup_mark(transaction: Transaction) -> int:
+    return zlib.crc32(transaction.head().body) >> 1 | 1

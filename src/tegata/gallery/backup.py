@@ -1,0 +1,144 @@
+"""Copy a gallery's sealed rows to a file and back. A backup is always an SQLite gallery."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from tegata._support.files import PathLike, file_id, flush_folder
+from tegata.errors import GalleryError, StoreError, TamperingError, TegataError
+from tegata.gallery.contents import TOKENS, Contents
+from tegata.gallery.keyring import Keyring
+from tegata.gallery.results import Backup, Restoration
+from tegata.gallery.sealing import Sealer
+from tegata.gallery.state import FORMAT, State
+from tegata.gallery.store import Store, Transaction
+from tegata.gallery.store.sqlite import SqliteStore
+from tegata.gallery.tokens import load_tokens, save_tokens
+from tegata.gallery.vault import Vault
+
+
+def back_up(vault: Vault, file: PathLike) -> Backup:
+    """Write one state of the gallery beside `file`, open every row of it, and only then give it that name."""
+    target = Path(os.path.realpath(Path(file).expanduser()))
+    draft = target.with_name(f".{target.name:.100}.{secrets.token_hex(4)}.part")
+    try:
+        with closing(SqliteStore(draft, os.fspath(file))) as copy:
+            with vault.reading() as contents:
+                _refuse_replacing(target, os.fspath(file), contents.sealer.gallery_id)
+                copy.make()
+                with copy.transaction(write=True) as transaction:
+                    transaction.copy(contents.transaction)
+                    copy.mark_backup(transaction)
+            with copy.transaction(write=False) as transaction:
+                transaction.name = vault.name  # A row that does not open was damaged in the gallery.
+                (copied := _open(transaction, contents.sealer)).check()
+                people = len(copied.people())
+        draft.replace(target)
+        flush_folder(target.parent)
+    except OSError as error:
+        raise TegataError(f"{file}: cannot be written ({error.strerror}). Choose another place.") from error
+    finally:
+        for leftover in (draft, Path(f"{draft}-journal")):
+            with suppress(OSError):
+                leftover.unlink()
+    key = vault.keyring.place_of(copied.sealer)
+    return Backup(os.fspath(file), people, copied.state.samples, copied.sealer.key_id, key)
+
+
+def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
+    """Put a backup in the gallery's place, in one transaction that ends only after every row has opened."""
+    keyring, source = vault.keyring, SqliteStore(file)
+    if not source.exists():
+        raise TegataError(f"{file}: there is no such backup. Check the path.")
+    if file_id(source.path) == file_id(Path(vault.name).expanduser()):
+        raise TegataError(
+            f"{file}: this is the gallery itself. Name the backup, and the gallery by --gallery."
+        )
+    with closing(source), source.transaction(write=False) as backup:
+        if not source.holds_gallery(backup):
+            raise TegataError(f"{file}: this file is empty, and no backup. Name another.")
+        (saved := _open(backup, _sealer_of(backup, keyring))).check()
+        with _replacing(vault.store, force) as transaction:
+            present = _present(transaction, keyring, saved.sealer.gallery_id)
+            before, tokens = present or (set(), None)
+            sealer = _sealer_of(transaction, keyring) if present else saved.sealer
+            transaction.copy(backup)
+            contents = _open(transaction, saved.sealer)
+            if contents.state.format != FORMAT:
+                contents.migrate()
+            if sealer.key_id != saved.sealer.key_id:  # A restore must not undo a rekey.
+                contents.reseal(sealer)
+            if present:
+                contents.set_note(TOKENS, tokens)
+            ended = keyring.revoked(sealer.gallery_id)
+            save_tokens(
+                contents, {key: each for key, each in load_tokens(contents).items() if each.id not in ended}
+            )
+            transaction.set_head(contents.state.seal(sealer))
+            (restored := _open(transaction, sealer)).check()
+            after, revived = restored.people(), [] if present else list(load_tokens(restored).values())
+    back, lost = sorted(after.keys() - before), sorted(before - after.keys())
+    return Restoration(len(after), back, lost, revived, sealer.key_id, keyring.place_of(sealer))
+
+
+@contextmanager
+def _replacing(store: Store, force: bool) -> Iterator[Transaction]:
+    """Hold the write lock. So SQLite itself deals with a crash's journal, and others may keep running."""
+    if force and store.exists():
+        store.set_aside_if_damaged()
+    store.make()
+    with store.transaction(write=True) as transaction:
+        if store.holds_gallery(transaction) and not force:
+            raise TegataError(
+                f"{store.name}: there is a gallery here. Add --force to replace it, or name another."
+            )
+        yield transaction
+
+
+def _present(
+    transaction: Transaction, keyring: Keyring, gallery_id: str
+) -> tuple[set[str], bytes | None] | None:
+    """Return the people and the tokens of a later state of the same gallery, as far as they can be read."""
+    try:
+        if not transaction.has_tables() or transaction.head().gallery_id != gallery_id:
+            return None
+        contents = _open(transaction, _sealer_of(transaction, keyring))
+        tokens = contents.note(TOKENS)
+    except StoreError:
+        raise
+    except GalleryError:
+        return None
+    with suppress(TamperingError):
+        return set(contents.people()), tokens
+    return set(), tokens
+
+
+def _sealer_of(transaction: Transaction, keyring: Keyring) -> Sealer:
+    head = transaction.head()
+    if not 1 <= head.format <= FORMAT:
+        raise GalleryError(f"{transaction.name}: it has format {head.format}. Upgrade Tegata to open it.")
+    return Sealer(
+        keyring.find_any(head.gallery_id, head.key_id, transaction.name), head.gallery_id, transaction.name
+    )
+
+
+def _open(transaction: Transaction, sealer: Sealer) -> Contents:
+    return Contents(transaction, sealer, State.open(transaction.head(), sealer))
+
+
+def _refuse_replacing(target: Path, name: str, gallery_id: str) -> None:
+    """Only an earlier backup of the same gallery gives way, and only while nobody has written to it."""
+    if not os.path.lexists(target) or (target.is_file() and not target.stat().st_size):
+        return
+    with (
+        closing(earlier := SqliteStore(target)),
+        suppress(GalleryError),
+        earlier.transaction(write=False) as seen,
+    ):
+        if earlier.is_backup(seen) and seen.head().gallery_id == gallery_id:
+            return
+    raise TegataError(
+        f"{name}: this is no earlier backup of this gallery, and would be lost. Choose another name."
+    )
