@@ -93,12 +93,13 @@ def _natural(path: Path) -> list[str | int]:
 def _open_quietly(file: BinaryIO) -> cv2.VideoCapture:
     """Open a video without the complaints of FFmpeg and OpenCV, which would garble ours."""
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    level = cv2.utils.logging.getLogLevel()
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    logging: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.12 has its functions at the top.
+    level = logging.getLogLevel()
+    logging.setLogLevel(0)
     try:
         return cv2.VideoCapture(cast("cv2.IStreamReader", file), cv2.CAP_FFMPEG, [])
     finally:
-        cv2.utils.logging.setLogLevel(level)
+        logging.setLogLevel(level)
 
 
 def _decode(file: BinaryIO, name: str, max_side: int | None) -> Iterator[Picture]:
