@@ -6,7 +6,7 @@ python benchmarks/liveness.py palms --clips 50 --on tuning
 
 import time
 from functools import cache
-from itertools import combinations
+from itertools import combinations, starmap
 
 import clips
 import cv2
@@ -24,6 +24,7 @@ from tegata.regions.framing import similarity
 
 PALM, FACE = Pipeline.choose(), Pipeline.choose(modality="face", matcher="poc")
 RATE = 30
+KINDS = ["tilted", "bent", "shaken", "two photos cut together", "swapped with real movement"]
 
 # Model-labelled frames of hand2.mp4. The other video shows only the back of the hand.
 MOVING = {
@@ -141,27 +142,29 @@ def speed(options):
 
 
 def _attack(options, pipeline, sets, real_movement):
-    """Count the clips that pass. A swap passes if one of its probes is from the photo."""
+    """Count the clips that pass. A swap passes if it is live, and one of its probes is from the photo."""
 
-    def passes(kind, number):
+    def attempt(kind, number):
         rng = np.random.default_rng([options.on == "tuning", number])
-        first, *others = rng.permutation(_pick(rng, sets[number // len(kinds) % len(sets)]))
-        photo = _read(first)
+        first, second, *_ = rng.permutation(_pick(rng, sets[number // len(KINDS) % len(sets)]))
+        photo, is_photo = _read(first), [True] * clips.FRAMES
         if kind == "two photos cut together":
-            return watch_frames(pipeline, clips.cut_together(photo, _read(others[0]), rng)).live
-        if kind == "swapped with real movement":
+            frames = clips.cut_together(photo, _read(second), rng)
+        elif kind == "swapped with real movement":
             frames, is_photo = _swapped(pipeline, photo, real_movement(rng, first), rng)
-            probes = evidence.probes if (evidence := watch_frames(pipeline, frames)).live else ()
-            return any(is_photo[int(probe.region.name.split()[-1]) - 1] for probe in probes)
-        return watch_frames(pipeline, getattr(clips, kind)(photo, rng)).live
+        else:
+            frames = getattr(clips, kind)(photo, rng)
+        evidence = watch_frames(pipeline, frames)
+        numbers = (int(probe.region.name.removeprefix("frame ")) for probe in evidence.probes)
+        return bool(evidence.probes), evidence.live and any(is_photo[at - 1] for at in numbers)
 
-    kinds = ["tilted", "bent", "shaken", "two photos cut together", "swapped with real movement"]
-    numbers = {kind: range(at, options.clips, len(kinds)) for at, kind in enumerate(kinds)}
-    rows = (
-        [kind, len(some), len(passed := [n for n in some if passes(kind, n)]), passed]
-        for kind, some in numbers.items()
-    )
-    print_table(f"Simulated attacks on a {pipeline.modality}", ["clip", "clips", "passed", "which"], rows)
+    def row(at, kind):
+        numbers = np.arange(at, options.clips, len(KINDS))
+        usable, passed = np.array([attempt(kind, number) for number in numbers]).T
+        return kind, len(numbers), usable.sum(), passed.sum(), numbers[passed]
+
+    header = ["clip", "clips", "with a usable frame", "passed", "which"]
+    print_table(f"Simulated attacks on a {pipeline.modality}", header, starmap(row, enumerate(KINDS)))
 
 
 def _swapped(pipeline, photo, moving, rng):
