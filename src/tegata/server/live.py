@@ -174,7 +174,7 @@ class _Attempt:
         enrolment = await desk.ask(
             lambda: desk.access.enroll(self._caller, opening.person or "", probes, force=opening.force)
         )
-        regions = await desk.work(lambda: [data_url(probe.region) for probe in probes])
+        regions = await desk.work(lambda: [data_url(probe.region.pixels) for probe in probes])
         await self._send({"enrolment": asdict(enrolment) | {"regions": regions}})
 
     def _allow(self, seconds: float) -> None:
