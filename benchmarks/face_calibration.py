@@ -16,10 +16,10 @@ from scipy.special import expit
 
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching.embedding import matcher
-from tegata.matching.embedding.matcher import Crowding, shipped_crowding
+from tegata.matching.embedding.matcher import FAR, Crowding, shipped_crowding
 from tegata.pipeline import Pipeline
 
-MARGIN = 1.75
+MARGIN = 1.5
 """The threshold for an FMR is the one at which the worst tuning set has that FMR over this."""
 
 FALSE_MATCH_COST = 1500
@@ -31,7 +31,7 @@ GROUP_WEIGHT = 0.1
 SOFTNESS = 0.07
 """Log distances over which a pair goes from accepted to refused, so that the rates have a slope."""
 
-RESTRAINT = 0.1
+RESTRAINT = 0.03
 """The cost of the squared slopes, which keeps the fit from learning single people."""
 
 CLOSEST = 50_000
@@ -39,7 +39,7 @@ CLOSEST = 50_000
 
 
 class Pairs(NamedTuple):
-    """Pairs of rows of `features`, the log of 1 - cosine of each, and how many pairs they stand for."""
+    """Pairs of rows of `features`, log(distance / FAR) of each, and how many pairs they stand for."""
 
     features: np.ndarray
     first: np.ndarray
@@ -52,7 +52,7 @@ def pairs_of(faces, centre, genuine=False):
     faces = faces[faces.usable]
     people = np.unique(faces.labels, return_inverse=True)[1]
     first, second = np.nonzero(np.triu((people[:, None] == people) == genuine, 1))
-    distances = np.log(np.maximum(1 - (faces.direction @ faces.direction.T)[first, second], 1e-9))
+    distances = np.log(np.maximum(1 - (faces.direction @ faces.direction.T)[first, second], 1e-9) / FAR)
     kept = np.argsort(distances)[:CLOSEST]
     features = np.column_stack([np.ones(len(people)), faces.direction - centre])
     return Pairs(features, first[kept], second[kept], distances[kept], len(distances))
@@ -72,19 +72,18 @@ def fit_directions(sets):
         value, gradient = RESTRAINT * slopes[1:] @ slopes[1:], 2 * RESTRAINT * np.append(0, slopes[1:])
         for (features, first, second, distances, count), side, weight in terms:
             logs = features @ slopes
-            wrongness = side * (distances + logs[first] + logs[second]) / SOFTNESS
+            needed = np.exp(logs[first] + logs[second])  # The first slope stands for the threshold.
+            wrongness = side * (distances + needed) / SOFTNESS
             wrong = expit(wrongness)
             # A stranger costs the more the deeper he gets in. A photo that fails is lost only once.
             errors, slope = (wrong, wrong * (1 - wrong)) if side > 0 else (np.logaddexp(0, wrongness), wrong)
-            each = np.bincount(first, slope, len(logs)) + np.bincount(second, slope, len(logs))
+            each = sum(np.bincount(rows, slope * needed, len(logs)) for rows in (first, second))
             value += weight / count * errors.sum()
             gradient += weight / count * side / SOFTNESS * each @ features
         return value, gradient
 
-    slopes = minimize(cost, np.append(1.5, np.zeros_like(centre)), jac=True, method="L-BFGS-B").x[1:]
-    crowding = Crowding(0, slopes.round(3), np.zeros(lfw.flaws.shape[1]))
-    median = np.median(lfw.all_pairs(crowding)[1])
-    return crowding._replace(offset=round(-float(np.log(1 - median)) / 2, 3))
+    slopes = minimize(cost, np.zeros(1 + len(centre)), jac=True, method="L-BFGS-B").x[1:]
+    return Crowding(round(-float(centre @ slopes), 3), slopes.round(3), np.zeros(lfw.flaws.shape[1]))
 
 
 def fit_flaws(crowding, flawed, threshold):
@@ -93,8 +92,8 @@ def fit_flaws(crowding, flawed, threshold):
     for faces in flawed.values():
         flaw = faces.flaws.mean(axis=0).argmax()
         while np.mean(faces.all_pairs(crowding._replace(flaws=slopes))[1] >= threshold) > DEFAULT_FMR:
-            slopes[flaw] += 0.02
-            if slopes[flaw] > 2:
+            slopes[flaw] += 0.05
+            if slopes[flaw] > 3:
                 raise SystemExit(f"Flaw {flaw} does not explain the false matches.")
     return crowding._replace(flaws=slopes.round(2))
 

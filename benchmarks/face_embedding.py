@@ -128,12 +128,19 @@ def groups(_):
         "london's groups, with london left out", ["group", "FMR", "FRR", "highest stranger"], labelled()
     )
 
+    stricter = PIPELINE.decider(1e-5).threshold()
+
     def found():
         for group in faces_of(unseen_lfw_photos()).look_alikes():
             plain = 1 - group.direction @ group.direction.T
             strangers = np.triu(group.labels[:, None] != group.labels, 1)
             examples = ", ".join(dict.fromkeys(group.labels[np.argsort(plain.mean(axis=1))][:3].tolist()))
-            yield examples, *rates(group, threshold), f"{np.mean(plain[strangers] <= angle):.1e}"
+            yield (
+                examples,
+                *rates(group, threshold),
+                f"{np.mean(plain[strangers] <= angle):.1e}",
+                *rates(group, stricter),
+            )
 
     # The plain cosine, at the threshold that refuses as many genuine pairs.
     unseen = faces_of(unseen_lfw_photos())
@@ -142,7 +149,7 @@ def groups(_):
     angle = np.quantile(
         1 - (unseen.direction @ unseen.direction.T)[same], np.mean(unseen.all_pairs()[0] >= threshold)
     )
-    header = ["typical members", "FMR", "FRR", "FMR of the plain cosine"]
+    header = ["typical members", "FMR", "FRR", "FMR of the plain cosine", "FMR at --fmr 1e-5", "FRR there"]
     print_table("Groups of look-alikes among lfw's other people (model-labelled)", header, found())
 
 

@@ -22,7 +22,7 @@ _PAIRS = np.array([0.716 + 0.021j, 0.276 + 0.044j, 0.644 - 0.333j, 0.43 + 1.105j
 _LAYOUT = np.append(np.column_stack([-_PAIRS.conj(), _PAIRS]), [-0.038j, 0.67j, 0.769j, 1.082j])
 """Where the finder's landmarks usually lie: in distances between the eyes, from the point midway."""
 
-_BLUR, _SHADOW, _DARK, _CROP = 1.52, 0.12, 70, 0.3
+_BLUR, _SHADOW, _DARK, _CROP = 1.48, 0.15, 70, 0.3
 """Where each flaw begins: a `Condition`'s sharpness, shadow and brightness, and the share that is missing."""
 
 _GRID = np.add.outer(np.linspace(0.05, 0.95, 10), np.linspace(0.05j, 0.95j, 10))

@@ -18,6 +18,9 @@ from tegata.networks import load
 from tegata.networks.table import FACE_EMBEDDING
 from tegata.regions import Framing, face
 
+FAR = 0.12
+"""The distance, 1 - cosine, at which faces have nothing in common, however crowded they are."""
+
 _LENGTH = 4000
 """Of a stored direction. Products of two are then integers below 2**24, which float32 adds exactly."""
 
@@ -43,7 +46,7 @@ def shipped_crowding() -> Crowding:
 
 @dataclass(frozen=True)
 class EmbeddingMatcher:
-    """Scores 1 - (1 - cosine) * c1 * c2: 1 for the same photo, and 0 for the median pair of strangers.
+    """Scores 1 - (distance / FAR) ** (1 / (c1 * c2)): 1 for the same photo, and below 0 for most strangers.
 
     The network packs some kinds of people closer than others. A face's *crowding* c is high where it does,
     so that one threshold serves them all.
@@ -62,7 +65,7 @@ class EmbeddingMatcher:
     @property
     def template_type(self) -> np.dtype[np.void]:
         axes = len(shipped_crowding().direction)
-        return np.dtype([("direction", "<i2", axes), ("length", "<f4"), ("crowding", "<f4")])
+        return np.dtype([("direction", "<i2", axes), ("square", "<i4"), ("crowding", "<f4")])
 
     def warm(self) -> None:
         face.warm()
@@ -76,7 +79,7 @@ class EmbeddingMatcher:
 
     def template_of(self, face: Description, crowding: Crowding) -> np.void:
         stored = np.rint(_LENGTH * face.direction)
-        return np.array([(stored, np.linalg.norm(stored), crowding.of(face))], self.template_type)[0]
+        return np.array([(stored, stored @ stored, crowding.of(face))], self.template_type)[0]
 
     def references(self, templates: Sequence[np.void], labels: Sequence[str]) -> Stack:
         return Stack(np.asarray(templates, self.template_type), labels)
@@ -96,5 +99,7 @@ class EmbeddingMatcher:
 
 def _similarities(probes: NDArray[Any], references: NDArray[Any]) -> Floats:
     products = probes["direction"].astype(np.float32) @ references["direction"].astype(np.float32).T
-    cosines = products / np.outer(probes["length"], references["length"])
-    return np.minimum(1 - (1 - cosines) * np.outer(probes["crowding"], references["crowding"]), 1)
+    cosines = products / np.sqrt(np.outer(probes["square"].astype(float), references["square"]))
+    scores = np.maximum(1 - cosines, 0) / FAR
+    scores **= np.outer(1 / probes["crowding"], 1 / references["crowding"])
+    return (1 - scores).astype(np.float32)
