@@ -13,7 +13,7 @@ from tegata.regions.palm.parameters import ANCHOR_WEIGHTS, HAND, USUAL_PALM
 from tegata.regions.palm.spotting import spot_hands, tinted
 
 SETS = {"casia-tune": 4, "studio-palms": 1, "phone-palms": 2, "colour-hands": 1}  # Every so many photos.
-RIDGE = 2e-3  # Squared spans of noise assumed in each landmark, so that no weight grows large.
+RIDGE = 5e-4  # Squared spans of noise assumed in each landmark, so that no weight grows large.
 JOINTS = list(ANCHOR_WEIGHTS)
 
 
@@ -47,7 +47,7 @@ def errors(hands, weights):
 if __name__ == "__main__":
     sets = {name: np.array(list(hands_on_their_axes(name))) for name in SETS}
     hands = np.concatenate(list(sets.values()))
-    weights = np.concatenate([np.full(len(each), len(each) ** -0.5) for each in sets.values()])
+    weights = np.concatenate([np.full(len(each), 1 / len(each)) for each in sets.values()])
     weights /= weights.sum()
     fitted = fit(hands[:, JOINTS], weights)
     print("ANCHOR_WEIGHTS =", dict(zip(JOINTS, map(tuple, fitted.round(3).tolist()), strict=True)))

@@ -13,17 +13,17 @@ PALM_FRAMING = Framing(size=160, span=130, height=-18, margin=40, version=1)
 ANCHOR_WEIGHTS = {
     # Landmark: its complex weights in the middle of the anchors, and in the vector from one to the other,
     # for a hand whose thumb is on the left. `benchmarks/palm_anchors.py` fits them, and `USUAL_PALM`.
-    0: (0.018 - 0.072j, 0.047 - 0.060j),
-    1: (-0.003 + 0.031j, -0.005 + 0.003j),
-    2: (0.008 + 0.044j, -0.079 - 0.023j),
-    5: (0.202 + 0.026j, -0.253 + 0.003j),
-    6: (0.098 + 0.014j, -0.134 - 0.032j),
-    9: (0.173 - 0.006j, -0.097 + 0.000j),
-    10: (0.070 + 0.032j, -0.089 + 0.041j),
-    13: (0.174 - 0.017j, 0.098 - 0.009j),
-    14: (-0.041 - 0.010j, 0.059 + 0.105j),
-    17: (0.216 - 0.031j, 0.281 - 0.045j),
-    18: (0.084 - 0.010j, 0.173 + 0.016j),
+    0: (0.021 - 0.075j, 0.030 - 0.089j),
+    1: (-0.015 + 0.047j, 0.070 + 0.068j),
+    2: (-0.012 + 0.069j, -0.133 - 0.010j),
+    5: (0.234 + 0.029j, -0.367 + 0.022j),
+    6: (0.072 - 0.005j, -0.092 - 0.094j),
+    9: (0.174 - 0.035j, -0.137 - 0.013j),
+    10: (0.079 + 0.052j, -0.059 + 0.063j),
+    13: (0.221 - 0.052j, 0.142 - 0.028j),
+    14: (-0.094 - 0.015j, 0.045 + 0.103j),
+    17: (0.216 - 0.026j, 0.366 - 0.049j),
+    18: (0.104 + 0.011j, 0.136 + 0.028j),
 }
 
 
@@ -89,7 +89,7 @@ class Limit(NamedTuple):
     """How matching depends on one measure of a photo.
 
     Attributes:
-        half: Where about half of the genuine pairs fail.
+        half: Where it halves the quality. Many genuine pairs fail there.
         width: The change that multiplies the odds of a match by e. Negative if less is better.
         hopeless: Beyond it nearly all fail, and the photo is refused.
     """
@@ -114,13 +114,13 @@ LIMITS = {
 }
 
 USUAL_PALM = {
-    0: 0.35 + 1.89j,
-    1: -0.37 + 1.75j,
-    2: -0.93 + 1.33j,
-    5: -0.63 + 0.32j,
+    0: 0.36 + 1.92j,
+    1: -0.36 + 1.77j,
+    2: -0.92 + 1.34j,
+    5: -0.62 + 0.32j,
     9: -0.20 + 0.15j,
-    13: 0.23 + 0.15j,
-    17: 0.65 + 0.28j,
+    13: 0.22 + 0.16j,
+    17: 0.65 + 0.29j,
 }
 """Spans: where the landmarks of a left palm lie on its axes, on average."""
 
@@ -130,7 +130,7 @@ class QualityParameters:
     """Each constant with its unit and its reason."""
 
     fair: float = 0.65
-    """The quality below which a photo gets advice, and is not enrolled. About half of such probes fail."""
+    """The quality below which a photo gets advice, and is not enrolled. A fourth of such probes fail."""
     near: float = 0.18
     """The span over the photo's shorter side, from which the whole hand cannot come much closer."""
     white: int = 250
