@@ -175,7 +175,7 @@ def test_a_rebuild_outlasts_the_refused_question_that_began_it(staff, palm, upgr
 
 def test_a_probe_from_another_kind_of_gallery_is_refused(staff, palm, tmp_path):
     assert staff.verify("alice", staff.examine(palm(1, 2)))
-    with tegata.Gallery(tmp_path / "faces.db", modality="face", cropped=True) as faces:
+    with tegata.Gallery(tmp_path / "faces.db", modality="face", cropped=True, matcher="poc") as faces:
         faces.create()
         with pytest.raises(PhotoError, match="other settings"):
             staff.verify("alice", faces.examine(palm(1, 2)))
