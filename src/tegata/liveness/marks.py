@@ -16,8 +16,8 @@ _WORTHS = 1 << np.arange(_BITS)
 
 
 def make_mark(views: Sequence[View], trait: Trait) -> bytes:
-    """Return the tolerance in thousandths, and then where four landmarks lie in each of three views."""
-    points = np.array([view.sighting.points[list(trait.marked)] for view in views])
+    """Return the tolerance in thousandths, and then where four landmarks lie in the first three views."""
+    points = np.array([view.sighting.points[list(trait.marked)] for view in views[:_VIEWS]])
     height, width = views[0].picture.pixels.shape[:2]
     shares = np.stack([(points.real + 0.5) / width, (points.imag + 0.5) / height], axis=-1)
     cells = np.clip(shares * 2**_BITS, 0, 2**_BITS - 1).astype(int)

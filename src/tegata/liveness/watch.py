@@ -104,7 +104,8 @@ class Watch:
             if matching(view.texture, textures, modality).all() and isinstance(probe := view.probe, Probe):
                 chosen[view] = probe
         if chosen:
-            mark = make_mark([poses[0], next(iter(chosen)), proof[1]], self._trait)
+            marked = dict.fromkeys([poses[0], next(iter(chosen)), *reversed(proof[:2]), proof[2]])
+            mark = make_mark(list(marked), self._trait)
             self.evidence = Evidence(True, tuple(chosen.values()), mark, "")
         elif self._waited > WATCH.patience:
             self._movement.proof, self._waited = (), 0  # A later movement may keep more in view.
