@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 
-const EXPIRY_MS = 15_000;
+const EXPIRY_MS = 10_000; // Without a key or anybody in view.
 
 const form = byId("claim");
 const field = byId("claim-name");
@@ -21,6 +21,7 @@ export function open(wanted) {
 }
 
 export function clear() {
+  clearTimeout(expiry);
   field.value = "";
   give(null);
 }
@@ -33,7 +34,7 @@ export function focus() {
 /** Keep the name for a while longer. */
 export function prolong() {
   clearTimeout(expiry);
-  expiry = setTimeout(clear, EXPIRY_MS);
+  if (field.value) expiry = setTimeout(clear, EXPIRY_MS);
 }
 
 function give(name) {

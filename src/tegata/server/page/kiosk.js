@@ -95,15 +95,14 @@ async function attend(api, task, words, signal, afterNobody) {
   signal.addEventListener("abort", withdraw);
   claim.events.addEventListener("change", withdraw);
   try {
-    const outcome = await visit.attempt(afterNobody);
+    const outcome = await visit.attempt(afterNobody, claim.prolong);
     if (!outcome?.decision && !outcome?.error) return { lookedAt: visit.takenAt, afterNobody: Boolean(outcome) };
     claim.events.removeEventListener("change", withdraw);
     if (outcome.decision?.match) claim.clear();
-    else claim.prolong();
     if (outcome.decision?.match || outcome.error?.retryAfter) showWait(outcome.error?.retryAfter ?? 0);
     const name = claim.name();
     const replaced = await visit.conclude(outcome, () => withdrawn || claim.name() !== name);
-    if (replaced && claim.name() === name) claim.clear();
+    if (replaced && name && claim.name() === name) claim.clear();
     return { lookedAt: replaced || claim.name() !== name ? 0 : visit.takenAt };
   } catch (error) {
     if (withdrawn) return { lookedAt: 0 };

@@ -26,12 +26,15 @@ export class Visit {
   }
 
   /** Return the server's last answer, whose decision is null if it saw nobody; or null if all is quiet. */
-  async attempt(afterNobody) {
+  async attempt(afterNobody, onSeen) {
     let seenAt = null;
     for (let pace = 0; ; ) {
       const answer = await this.#showFrame(pace);
       if (!answer.guidance) return answer;
-      if (answer.guidance.present) seenAt = this.takenAt;
+      if (answer.guidance.present) {
+        seenAt = this.takenAt;
+        onSeen();
+      }
       guide.show(answer.guidance.present ? answer.guidance : this.#words.invite);
       const quiet = seenAt ? this.takenAt - seenAt > GONE_MS : !change.since(this.takenAt - GONE_MS);
       if (quiet) return null;
@@ -64,7 +67,7 @@ export class Visit {
       doubts = others || (hasLeft && visitor === "unsure") ? doubts + 1 : 0;
       if (others >= STRANGER_FRAMES) return true;
       if (doubts >= STRANGER_FRAMES) greeting.clear();
-      if (visitor === "nobody") owed = false;
+      if (hasLeft) owed = false;
       if (doubts || !greeting.isFresh(this.takenAt)) continue;
       if (owed && visitor === "same") greeting.show(outcome, this.takenAt);
       else greeting.vouch(this.takenAt);
