@@ -7,14 +7,17 @@ from tegata.images import Photo
 from tegata.liveness.following import Follower, View
 from tegata.liveness.parameters import WATCH
 from tegata.liveness.sameness import matching, texture_of
+from tegata.matching.protocols import Learns
 from tegata.pipeline import Pipeline, Probe
+
+_FMR = 1e-3  # The chance that the next person is taken for the last, and has to step out of view first.
 
 
 class Visitor:
     """Compares frames with the probes of one attempt, so it tells nothing of who is enrolled."""
 
     def __init__(self, pipeline: Pipeline, probes: Sequence[Probe]) -> None:
-        self._follower, self._modality = Follower(pipeline), pipeline.modality
+        self._follower, self._modality, self._probes = Follower(pipeline), pipeline.modality, probes
         self._textures = [texture_of(probe.region.pixels, self._modality) for probe in probes]
 
     def see(self, frame: Photo) -> Literal["same", "other", "unsure", "nobody"]:
@@ -24,4 +27,15 @@ class Visitor:
             return "unsure" if view.present else "nobody"
         if matching(view.texture, self._textures, self._modality).any():
             return "same"
-        return "other" if view.merit >= WATCH.good else "unsure"
+        if view.merit < WATCH.good or not isinstance(probe := view.probe, Probe):
+            return "unsure"
+        return "same" if self._matches(probe) else "other"
+
+    def _matches(self, probe: Probe) -> bool:
+        """Ask the gallery's own matcher too. It knows a face across expressions, which textures do not."""
+        pipeline, templates = probe.pipeline, [each.template for each in self._probes]
+        if not templates or isinstance(pipeline.matcher, Learns):
+            return False
+        references = pipeline.matcher.references(templates, [""] * len(templates))
+        scores = pipeline.matcher.score([probe.template], references, [pipeline.deciding_score])
+        return pipeline.decider(_FMR).verify(scores.ravel()).match

@@ -175,7 +175,7 @@ class _Attempt:
             lambda: desk.access.enroll(self._caller, opening.person or "", probes, force=opening.force)
         )
         regions = await desk.work(lambda: [data_url(probe.region.pixels) for probe in probes])
-        await self._send({"enrolment": asdict(enrolment) | {"regions": regions}})
+        await self._send({"enrolment": enrolment.summary() | {"regions": regions}})
 
     def _allow(self, seconds: float) -> None:
         self._deadline = asyncio.get_running_loop().time() + seconds

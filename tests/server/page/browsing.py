@@ -19,6 +19,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tegata.demo.moving import film_hand
+from tegata.images import encode_image
 
 DESKTOP = {"width": 1040, "height": 720}
 PHONE = {"width": 360, "height": 720}
@@ -78,6 +79,29 @@ def gesture(person, take=1, left=False):
 def visit(page, site, client=None, extra=""):
     page.goto(f"{site.url}#token={(client or site.admin).token}{extra}")
     expect(page.locator("#station")).to_be_visible()
+
+
+def fill_in(page, task, person=None):
+    page.get_by_role("radio", name=task).check()
+    if person:
+        page.get_by_label("Name", exact=True).fill(person)
+
+
+def shoot(page, task, person=None):
+    fill_in(page, task, person)
+    page.get_by_label("Count down").uncheck()
+    page.get_by_role("button", name=task, exact=True).click()
+
+
+def upload(page, task, person, *photos):
+    fill_in(page, task, person)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose").click()
+    files = [
+        {"name": f"{at}.png", "mimeType": "image/png", "buffer": encode_image(photo)}
+        for at, photo in enumerate(photos)
+    ]
+    chooser.value.set_files(files)
 
 
 def verdict(page):

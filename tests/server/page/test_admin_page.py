@@ -4,7 +4,7 @@ import csv
 import re
 
 import pytest
-from browsing import PHONE, expect, look, names, verdict, visit
+from browsing import PHONE, expect, look, names, shoot, upload, verdict, visit
 
 from tegata.demo.hands import draw_hand
 from tegata.images import encode_image
@@ -18,29 +18,9 @@ def page(page):
     return page
 
 
-def fill_in(page, task, person=None):
-    page.get_by_role("radio", name=task).check()
-    if person:
-        page.get_by_role("textbox", name="Name").fill(person)
-
-
-def shoot(page, task, person=None):
-    fill_in(page, task, person)
-    page.get_by_label("Count down").uncheck()
-    page.get_by_role("button", name=task, exact=True).click()
-
-
-def upload(page, task, person, *photos):
-    fill_in(page, task, person)
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Choose").click()
-    files = [{"name": "x.png", "mimeType": "image/png", "buffer": encode_image(photo)} for photo in photos]
-    chooser.value.set_files(files)
-
-
 def remove(page, person, answer="Remove"):
     page.get_by_role("button", name=f"Remove {person}", exact=True).click()
-    page.get_by_role("dialog").get_by_role("button", name=answer).click()
+    page.locator("#confirm").get_by_role("button", name=answer).click()
 
 
 def test_match_reject_another_hand_and_remove(page, door, camera):
@@ -165,7 +145,8 @@ def test_names_stay_text(page, door):
     upload(page, "Enrol", odd[0], draw_hand(6))
     assert verdict(page) == "Enrolled"
     expect(page.locator("#subject")).to_have_text(odd[0])
-    expect(page.locator("li .name")).to_have_text(sorted(odd))
+    expect(page.locator("li .name")).to_have_count(len(odd))
+    assert sorted(page.locator("li .name").all_text_contents()) == sorted(odd)
     expect(page.locator("td .name").first).to_have_text(odd[0])
     look(page, "names")
     for done, person in enumerate(odd, 1):

@@ -1,13 +1,12 @@
 """Enrolment with the camera, on the admin's page."""
 
-from browsing import expect, gesture, look, names, verdict, visit
+from browsing import expect, fill_in, gesture, look, names, verdict, visit
 
 from tegata.demo.hands import draw_hand, draw_palm
 
 
 def begin(page, person):
-    page.get_by_role("radio", name="Enrol").check()
-    page.get_by_role("textbox", name="Name").fill(person)
+    fill_in(page, "Enrol", person)
     page.get_by_role("button", name="Enrol", exact=True).click()
 
 
@@ -30,9 +29,11 @@ def test_it_takes_the_best_frames_of_both_hands(page, door, camera):
 def test_one_hand_will_do_and_a_cancelled_or_duplicate_enrolment_keeps_nothing(page, door, camera):
     camera.show(gesture(1)[0])
     visit(page, door)
-    begin(page, "wrong name")
+    fill_in(page, "Enrol", "wrong name")
+    page.get_by_role("button", name="Enrol", exact=True).dblclick()
     expect(page.get_by_role("button", name="Finish with one hand")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
+    assert verdict(page) == "Cancelled"
     expect(page.locator("#guide")).to_be_hidden()
     begin(page, "twin")
     page.get_by_role("button", name="Finish with one hand").click()
@@ -42,6 +43,16 @@ def test_one_hand_will_do_and_a_cancelled_or_duplicate_enrolment_keeps_nothing(p
     page.get_by_role("button", name="Finish with one hand").click()
     assert verdict(page) == "Enrolled"
     assert names(door) == ["alice", "bob", "twin"]
+
+
+def test_a_stranger_under_a_known_name_is_asked_about(page, door, camera):
+    camera.show(gesture(3)[0])
+    visit(page, door)
+    begin(page, "bob")
+    page.get_by_role("button", name="Finish with one hand").click()
+    assert verdict(page) == "Is this the same person?"
+    expect(page.get_by_role("button", name="Enrol anyway")).to_be_visible()
+    assert not door.gallery.verify("bob", draw_hand(3))
 
 
 def test_a_gallery_of_cropped_images_takes_one_photo(page, site, camera):

@@ -16,15 +16,17 @@ export class Api extends EventTarget {
 
   session = () => this.#call("GET", "session");
   people = () => this.#call("GET", "people");
-  remove = (person) => this.#call("DELETE", `people?${new URLSearchParams({ person })}`); // A path loses "..".
+  // Names go in the query, since a path loses "..".
+  person = (person) => this.#call("GET", `person?${new URLSearchParams({ person, crops: true })}`);
+  remove = (person, part) => this.#call("DELETE", `people?${new URLSearchParams({ person, ...part })}`);
+  rename = (person, name) => this.#call("POST", "rename", asForm({ person, name }));
   events = (query) => this.#call("GET", `events?${new URLSearchParams(query)}`);
   eventsFile = (query) => this.#call("GET", `events?${new URLSearchParams({ ...query, csv: true })}`, null, "blob");
   live = (opening) => new Socket({ token: this.#token, ...opening }, () => this.dispatchEvent(new Event("refused")));
 
   /** Send photos to "enroll", "verify" or "identify", and ask for the regions found in them. */
   submit(route, photos, fields) {
-    const form = new FormData();
-    for (const [name, value] of Object.entries({ ...fields, region: true })) form.append(name, value);
+    const form = asForm({ ...fields, region: true });
     for (const photo of photos) form.append("photo", photo);
     return this.#call("POST", route, form);
   }
@@ -42,9 +44,15 @@ export class Api extends EventTarget {
       throw new ApiError("unauthorized", "This token is wrong or was revoked. Use another.");
     }
     throw new ApiError(
-      answer?.error?.code,
+      answer?.error?.code ?? "unreadable",
       answer?.error?.message ?? `The server's answer (HTTP ${response.status}) cannot be read. Try again.`,
       Number(response.headers.get("Retry-After")) || 0,
     );
   }
+}
+
+function asForm(fields) {
+  const form = new FormData();
+  for (const [name, value] of Object.entries(fields)) form.append(name, value);
+  return form;
 }

@@ -15,6 +15,7 @@ const TASKS = {
 };
 const COUNTDOWN = ["3", "2", "1"];
 const CUE_MS = 1000;
+const DOUBTS = ["duplicate", "mismatch"]; // Refusals that an admin may overrule.
 
 const form = byId("check");
 const person = byId("person");
@@ -39,6 +40,13 @@ export function open(api, { modality, live }, onAnswered) {
   form.reset();
   reset();
   person.focus({ preventScroll: true });
+}
+
+/** Begin with enrolment, unless the admin has begun with something else. */
+export function preferEnrolment() {
+  if (attempt || person.value || task() !== "verify") return;
+  form.elements.task.value = "enroll";
+  render();
 }
 
 export function close() {
@@ -78,6 +86,7 @@ function render() {
   byId("shoot").setAttribute("aria-disabled", Boolean(attempt?.sent));
   byId("choose").setAttribute("aria-disabled", Boolean(attempt));
   person.readOnly = Boolean(attempt);
+  for (const choice of form.elements.task) choice.disabled = enrolling && Boolean(attempt); // Its outcome must show.
 }
 
 /** Make one attempt. `ask` is given it and the fields, and returns the server's answer. */
@@ -92,13 +101,26 @@ async function run(ask, extraFields = {}) {
     const answer = await ask(mine, fields).finally(onAnswered);
     if (attempt !== mine) return;
     if (answer.match !== false) person.value = ""; // The name stays only for another try.
-    result.showAnswer(route, answer, fields.person, reset);
+    result.showAnswer(route, answer, fields.person);
   } catch (error) {
     if (attempt !== mine) return;
-    result.showError(error, reset, () => run(mine.photos ? sending(mine.photos) : ask, { force: true }));
+    const offer = route === "enroll" ? wayOn(error, mine.photos, ask, extraFields) : null;
+    const message = error.message.replace(/^Photo (\d+)/, (words, at) => mine.photos?.[at - 1]?.name ?? words);
+    result.showError(route, { ...error, message }, offer);
   }
   attempt = null;
   render();
+}
+
+/** Return what to offer after a refused enrolment, if anything. */
+function wayOn({ code, message }, photos, ask, extraFields) {
+  if (DOUBTS.includes(code)) {
+    return { label: "Enrol anyway", action: () => run(photos ? sending(photos) : ask, { force: true }) };
+  }
+  const bad = code === "unusable_photo" && message.match(/^Photo (\d+)/);
+  if (!bad || !photos) return null;
+  const good = photos.filter((_, at) => at !== bad[1] - 1);
+  return { label: "Enrol the rest", action: () => run(sending(good), extraFields) };
 }
 
 const sending = (photos) => (mine, fields) => {
@@ -124,17 +146,19 @@ async function useCamera(mine, fields) {
 
 function choose() {
   if (attempt || !form.reportValidity()) return;
-  result.clear(); // Its expiry would take the name away while the user looks for a file.
   files.click();
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (attempt?.sent) return;
-  if (attempt) cancel();
-  else if (camera.isLive()) run(useCamera);
+  if (attempt) {
+    cancel();
+    result.showCancelled();
+  } else if (camera.isLive()) run(useCamera);
   else choose();
 });
+byId("shoot").addEventListener("click", (event) => event.detail > 1 && event.preventDefault()); // A double click.
 byId("choose").addEventListener("click", choose);
 files.addEventListener("change", () => {
   const chosen = [...files.files];
@@ -142,5 +166,8 @@ files.addEventListener("change", () => {
   if (chosen.length && form.reportValidity()) run(sending(chosen));
 });
 byId("choices").addEventListener("input", cancel);
-form.addEventListener("keydown", ({ key }) => key === "Escape" && !attempt?.sent && reset());
+form.addEventListener("keydown", ({ key, isComposing, keyCode }) => {
+  const isForInputMethod = isComposing || keyCode === 229; // Safari tells it by the code alone.
+  if (key === "Escape" && !isForInputMethod && !attempt?.sent) reset();
+});
 camera.events.addEventListener("change", render);

@@ -1,12 +1,11 @@
 // The admin's view of the events: newest first, of everybody or of one person, and as a CSV file.
 
 import { byId } from "./dom.js";
-import * as people from "./people.js";
 
 const BATCH = 25;
 const REFRESH_MS = 5000;
 const TYPING_MS = 250;
-const CHANGES = { enroll: "Enrolled", remove: "Removed" };
+const CHANGES = { enroll: "Enrolled", remove: "Removed", rename: "Renamed" };
 const MATCHES = { identify: "Identified", verify: "Verified" };
 
 const rows = byId("events-rows");
@@ -24,7 +23,6 @@ export function open(adminApi) {
   api = adminApi;
   limit = BATCH;
   rows.replaceChildren();
-  byId("events-names").replaceChildren();
   filter.value = shown = "";
   refresh();
 }
@@ -83,7 +81,6 @@ async function download() {
 setInterval(() => document.hidden || refresh(), REFRESH_MS);
 filter.addEventListener("input", () => {
   limit = BATCH;
-  byId("events-names").replaceChildren(...people.like(filter.value).slice(0, 10).map(({ person }) => new Option(person)));
   clearTimeout(typing);
   typing = setTimeout(refresh, TYPING_MS);
 });

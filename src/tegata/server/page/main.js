@@ -20,6 +20,7 @@ async function signIn(entry, { kept = false, lasting = false } = {}) {
   const { token, task } = (latest = entry);
   const api = new Api(token);
   byId("token").value = "";
+  if (!kept) tokens.forgetAdmin(); // Or a reload after a refusal would open the admin's page again.
   if (!TASKS.includes(task)) return showSignIn("The link's task is unknown. Write task=verify, or leave it out.");
   while (entry === latest) {
     try {
@@ -51,7 +52,7 @@ function openStation(api, session, task) {
   document.body.dataset.modality = session.modality;
   showView(session.role === "admin" ? "admin" : "kiosk");
   if (session.role !== "admin") return kiosk.open(api, session, task);
-  people.open(api, events.refresh);
+  people.open(api, events.refresh).then((isEmpty) => isEmpty && check.preferEnrolment());
   events.open(api);
   check.open(api, session, () => [people.refresh(), events.refresh()]);
   camera.start();
@@ -82,9 +83,16 @@ function followLink() {
 
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  signIn({ token: byId("token").value.trim(), task: "identify" }, { lasting: byId("remember").checked });
+  const text = byId("token").value.trim();
+  signIn(tokens.fromLink(text) ?? { token: text, task: "identify" }, { lasting: byId("remember").checked });
 });
-byId("sign-out").addEventListener("click", () => signOut(""));
+byId("sign-out").addEventListener("click", () => {
+  signOut("");
+  tokens.tellOtherTabs();
+});
+tokens.onSignOutElsewhere(() => {
+  if (document.body.dataset.view === "admin") signOut("You signed out in another tab.");
+});
 operator.onSignOut(() => signOut(""));
 addEventListener("hashchange", followLink);
 

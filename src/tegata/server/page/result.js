@@ -1,25 +1,29 @@
-// The outcome of an attempt. It goes away by itself, so that the next person cannot pass on it.
+// The outcome of an attempt. A decision goes away by itself, so that the next person cannot pass on it.
+// Advice and enrolments let nobody in, and stay until the admin goes on.
 
 import { byId, countDown, counted } from "./dom.js";
 
-const ANSWER_MS = 8_000;
-const ADVICE_MS = 20_000; // Advice takes longer to read, and lets nobody in.
+const DECISION_MS = 8_000;
 const REFUSALS = {
   unusable_photo: "Try again",
   duplicate: "Already enrolled",
+  mismatch: "Is this the same person?",
   unknown_person: "Unknown name",
 };
+const UNANSWERED = ["unreachable", "unreadable"];
+const MAYBE_STORED =
+  "The server's answer did not arrive, so the enrolment may have been stored. Look for it under People.";
 
 const box = byId("result");
 let expiry = 0;
 let stopCountdown = () => {};
 
 const DESCRIBE = {
-  enroll: ({ person, samples, added, regions }) => ({
+  enroll: ({ person, samples, added, regions, other_hand: side }) => ({
     tone: "good",
     verdict: "Enrolled",
     subject: person,
-    detail: `${counted(added, "sample")} added, ${samples} in all`,
+    detail: `${counted(added, "sample")} added, ${samples} in all${side ? otherHand(side) : ""}`,
     regions,
   }),
   verify: (answer, person) => ({
@@ -38,16 +42,22 @@ export const clear = () => show({});
 
 export const showWaiting = () => show({ tone: "waiting", verdict: "Checking…" });
 
-export function showAnswer(route, answer, person, onExpiry) {
-  show(DESCRIBE[route](answer, person), onExpiry);
+export const showCancelled = () => show({ tone: "waiting", verdict: "Cancelled" });
+
+export function showAnswer(route, answer, person) {
+  show(DESCRIBE[route](answer, person));
+  if (route !== "enroll") expiry = setTimeout(clear, DECISION_MS);
 }
 
-export function showError({ code, message, retryAfter }, onExpiry, onForce) {
+/** `offer` is a way on, as a button's `label` and `action`. */
+export function showError(route, { code, message, retryAfter }, offer) {
+  if (route === "enroll" && UNANSWERED.includes(code)) {
+    return show({ tone: "advice", verdict: "No answer", detail: MAYBE_STORED });
+  }
   const detail = message
     .replace("send force=true to enrol", "choose to enrol") // A button does that here.
     .replace(/ Try again in \d+ s\./, ""); // The verdict counts down.
-  const verdict = REFUSALS[code] ?? "Not done";
-  show({ tone: "advice", verdict, detail, onForce: code === "duplicate" ? onForce : null }, onExpiry, retryAfter);
+  show({ tone: "advice", verdict: REFUSALS[code] ?? "Not done", detail, offer });
   if (!retryAfter) return;
   stopCountdown = countDown(retryAfter, (left) => {
     byId("verdict").textContent = left ? `Wait ${counted(left, "second")}` : "Try again";
@@ -57,25 +67,26 @@ export function showError({ code, message, retryAfter }, onExpiry, onForce) {
 /** An empty gallery gives no score. */
 function evidence({ score, threshold, others = [], advice, region }) {
   const lines = score == null ? [] : [`Score ${figure(score)}`, `Threshold ${figure(threshold)}`];
-  if (others.length) lines.push(`Also matches ${counted(others.length, "other name")}`);
+  if (others.length) lines.push(`Also matches ${others.join(", ")}`);
   if (advice) lines.push(advice);
   return { detail: lines.join("\n"), regions: [region] };
 }
 
-function show({ tone, verdict = "", subject = "", detail = "", regions = [], onForce = null }, onExpiry, wait = 0) {
+function show({ tone, verdict = "", subject = "", detail = "", regions = [], offer = null }) {
   clearTimeout(expiry);
   stopCountdown();
-  if (onExpiry) expiry = setTimeout(onExpiry, 1000 * wait + (tone === "advice" ? ADVICE_MS : ANSWER_MS));
   if (tone) box.dataset.tone = tone;
   else delete box.dataset.tone;
   byId("verdict").textContent = verdict;
   byId("subject").textContent = subject;
   byId("detail").textContent = detail;
   byId("regions").replaceChildren(...regions.map(picture));
-  if (document.activeElement === byId("force")) byId("person").focus();
-  Object.assign(byId("force"), { hidden: !onForce, onclick: onForce });
+  if (document.activeElement === byId("offer")) byId("person").focus();
+  Object.assign(byId("offer"), { hidden: !offer, textContent: offer?.label ?? "", onclick: offer?.action });
   if (tone) box.scrollIntoView({ block: "nearest" });
 }
+
+const otherHand = (side) => `\nThis is their first ${side} palm. Nothing can check that it is theirs.`;
 
 const figure = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 

@@ -6,13 +6,25 @@ import { withStorage } from "./dom.js";
 const ADMIN = "tegata-token";
 const KIOSK = "tegata-kiosk";
 
-/** Return the token and task of a link that ends in #token=..., and take them out of the address bar. */
-export function takeFromAddress() {
-  const link = new URLSearchParams(location.hash.slice(1));
-  if (!link.has("token")) return null;
-  history.replaceState(null, "", location.pathname + location.search);
-  return { token: link.get("token"), task: link.get("task") ?? "identify" };
+const tabs = new BroadcastChannel(ADMIN);
+
+/** Return the token and the task in a link that ends in #token=..., or null. */
+export function fromLink(link) {
+  const parts = new URLSearchParams(link.split("#")[1]);
+  return parts.has("token") ? { token: parts.get("token"), task: parts.get("task") ?? "identify" } : null;
 }
+
+/** The same for the page's own address, out of which they are then taken. */
+export function takeFromAddress() {
+  const entry = fromLink(location.hash);
+  if (entry) history.replaceState(null, "", location.pathname + location.search);
+  return entry;
+}
+
+/** Have the browser's other tabs sign their admin out. */
+export const tellOtherTabs = () => tabs.postMessage("signed out");
+
+export const onSignOutElsewhere = (action) => tabs.addEventListener("message", action);
 
 /** Return the sign-in that was kept, or null. */
 export function recall() {
@@ -23,7 +35,6 @@ export function recall() {
 }
 
 export function keepAdmin(token, lasting) {
-  forgetAdmin();
   withStorage(() => (lasting ? localStorage : sessionStorage).setItem(ADMIN, token));
 }
 
@@ -38,6 +49,6 @@ export function forget(token) {
   if (recall()?.token === token) withStorage(() => localStorage.removeItem(KIOSK));
 }
 
-function forgetAdmin() {
+export function forgetAdmin() {
   withStorage(() => [sessionStorage, localStorage].forEach((storage) => storage.removeItem(ADMIN)));
 }
