@@ -148,6 +148,18 @@ def test_a_replay_is_known_and_another_take_is_not(filmed):
     assert not repeats(b"", [b""])
 
 
+def test_one_pose_in_common_with_an_old_mark_is_chance():
+    random = np.random.default_rng(0)
+    first, second, third, *rest = (random.bytes(10) for _ in range(6))
+    tolerance = bytes([20])
+    mark = tolerance + first + second + third
+    one, two = tolerance + rest[0] + first + rest[1], tolerance + third + rest[2] + first
+    since = [tolerance + random.bytes(30) for _ in range(10)]
+    assert repeats(mark, [one, *since[1:]])
+    assert not repeats(mark, [one, *since])
+    assert repeats(mark, [two, *since])
+
+
 def test_an_unreadable_frame_is_refused_and_the_attempt_goes_on(palms, hand):
     watch = Watch(palms)
     with pytest.raises(PhotoError, match="not an image"):

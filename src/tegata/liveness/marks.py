@@ -11,6 +11,7 @@ from tegata.liveness.following import View
 from tegata.liveness.sighting import Trait
 
 _VIEWS, _POINTS, _BITS = 3, 4, 10
+_RECENT = 10  # Marks with which one shared view is enough. Among hundreds, a habit would give one by chance.
 _LENGTH = 1 + _VIEWS * _POINTS * 2 * _BITS // 8
 _WORTHS = 1 << np.arange(_BITS)
 
@@ -25,7 +26,7 @@ def make_mark(views: Sequence[View], trait: Trait) -> bytes:
 
 
 def repeats(mark: bytes, earlier: Sequence[bytes]) -> bool:
-    """Return whether any view of this mark is one of an earlier mark. An empty mark repeats nothing."""
+    """Tell whether a mark shares its views with an earlier one, oldest first. An empty one repeats none."""
     if len(mark) != _LENGTH:
         return False
     joined = b"".join(each[1:] for each in (mark, *earlier) if len(each) == _LENGTH)
@@ -33,4 +34,6 @@ def repeats(mark: bytes, earlier: Sequence[bytes]) -> bool:
     views = bits @ _WORTHS @ np.array([1, 1j])
     own, others = views[:_VIEWS, None], views[_VIEWS:]
     distances = np.sqrt((np.abs(own - others) ** 2).mean(axis=-1))
-    return bool((distances <= mark[0] / 1000 * own.std(axis=-1)).any())
+    near = distances <= mark[0] / 1000 * own.std(axis=-1)
+    shared = near.reshape(_VIEWS, len(others) // _VIEWS, _VIEWS).any(axis=2).sum(axis=0)
+    return bool((shared > 1).any() or shared[-_RECENT:].any())
