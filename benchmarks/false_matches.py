@@ -48,25 +48,27 @@ def template_of(region):
         return MATCHER.template(region)
 
 
+def templates_of(regions):
+    return list(map_on_cores(template_of, regions))
+
+
 def scores_of(probes, references):
-    """Return (probes, references) scores of regions, with 0 where either is refused."""
-    probes, references = (list(map_on_cores(template_of, each)) for each in (probes, references))
-    rows, columns = (np.flatnonzero([each is not None for each in side]) for side in (probes, references))
-    scores = np.zeros((len(probes), len(references)), np.float32)
-    if len(columns):
-        stack = MATCHER.references([references[column] for column in columns], [""] * len(columns))
-        found = map_on_cores(lambda row: MATCHER.score([probes[row]], stack, ["agreement"]).ravel(), rows)
-        for row, each in zip(rows, found, strict=True):
-            scores[row, columns] = each
-    return scores
+    """Return (probes, references) scores under the diagonal. The rest are 0, as are those of refused regions."""
+    columns = np.flatnonzero([each is not None for each in references])
+    stack = MATCHER.references([references[column] for column in columns], [""] * len(columns))
+
+    def score(row):
+        scores, earlier = np.zeros(len(references), np.float32), columns[columns < row]
+        if probes[row] is not None:
+            scores[earlier] = MATCHER.score([probes[row]], stack[: len(earlier)], ["agreement"]).ravel()
+        return scores
+
+    return np.array(list(map_on_cores(score, range(len(probes)))))
 
 
-def strangers(regions):
-    return scores_of(regions, regions)[np.triu_indices(len(regions), 1)]
-
-
-def pairwise(firsts, seconds):
-    return np.array([scores_of([b], [a]).item() for a, b in zip(firsts, seconds, strict=True)])
+def count_matches(firsts, seconds):
+    pairs = zip(firsts, templates_of(seconds), strict=False)
+    return sum(scores_of([None, second], [first]).max() >= threshold() for first, second in pairs)
 
 
 def marks(options):
@@ -76,15 +78,16 @@ def marks(options):
 
         def row(name, mark, scenes=scenes, later=later):
             regions, few = [scene.region(mark) for scene in scenes], scenes[:RETAKEN]
-            scores = strangers(regions)
+            templates = templates_of(regions)
+            scores = scores_of(templates, templates)
             seconds = (
                 [resaved(region, 70) for region in regions[:RETAKEN]],
                 [scene.retaken(mark, random) for scene in few],
                 [scene.retaken(mark, random, tremor=1) for scene in few],
                 [scene.region(mark) for scene in later],
             )
-            matched = (np.sum(pairwise(regions[:RETAKEN], each) >= threshold()) for each in seconds)
-            refused = sum(template_of(region) is None for region in regions)
+            matched = (count_matches(templates, each) for each in seconds)
+            refused = sum(each is None for each in templates)
             return name, refused, np.sum(scores >= threshold()), f"{scores.max():.2f}", *matched
 
         print_table(
@@ -110,12 +113,12 @@ def glasses(_):
         same = np.equal.outer(*[[photo.label for photo in photos]] * 2)
 
         def row(name, wear, regions=regions, same=same):
-            worn = [wear(region) for region in regions]
+            worn = templates_of(map(wear, regions))
             matched = scores_of(worn, worn) >= threshold("face")
-            return name, matched[np.triu(~same)].sum(), percent(matched[np.triu(same, 1)].mean())
+            return name, matched[np.tril(~same)].sum(), percent(matched[np.tril(same, -1)].mean())
 
         print_table(
-            f"{source.name}: everyone in the same glasses, {np.triu(~same).sum():,} pairs of strangers",
+            f"{source.name}: everyone in the same glasses, {np.tril(~same).sum():,} pairs of strangers",
             ["glasses", "strangers pass", "genuine pairs match"],
             (row(*each) for each in ({"none": np.copy} | GLASSES).items()),
         )
@@ -123,8 +126,9 @@ def glasses(_):
 
 def junk(_):
     every = list(variants(SEED))
-    names, kept = zip(*(each for each in every if template_of(each[1]) is not None), strict=True)
-    matched = np.triu(scores_of(kept, kept) >= threshold(), 1).sum(axis=1)
+    names, images = zip(*every, strict=True)
+    names, kept = zip(*(each for each in zip(names, templates_of(images), strict=True) if each[1] is not None), strict=True)
+    matched = np.sum(scores_of(kept, kept) >= threshold(), axis=1)
     print_table(
         f"{len(every):,} images of nobody",
         ["pattern", "variants", "not refused", "pairs that match"],
@@ -141,11 +145,11 @@ def mirrors(options):
         labels = np.array([photo.label for photo in photos])
         same, owners = np.equal.outer(labels, labels), np.char.partition(labels, "_")[:, 0]
         other_hand = np.equal.outer(owners, owners) & ~same
-        cells = []
-        for probes in (regions, [np.fliplr(region) for region in regions]):
-            matched = scores_of(probes, regions) >= threshold()
-            cells += [percent(matched[np.triu(same, 1)].mean()), matched[np.triu(~same)].sum()]
-        return source.name, np.triu(~same).sum(), np.triu(other_hand).sum(), *cells
+        cells, plain = [], templates_of(regions)
+        for probes in (plain, templates_of(map(np.fliplr, regions))):
+            matched = scores_of(probes, plain) >= threshold()
+            cells += [percent(matched[np.tril(same, -1)].mean()), matched[np.tril(~same)].sum()]
+        return source.name, np.tril(~same).sum(), np.tril(other_hand).sum(), *cells
 
     print_table(
         "Mirrored regions of the tuning sets. Strangers include a person's other palm or fingers",

@@ -7,7 +7,7 @@ Run it before `calibrate.py`. It uses the tuning sets, and other marks than `fal
 
 from collections import defaultdict
 from contextlib import suppress
-from itertools import islice, product
+from itertools import count, product
 from pathlib import Path
 
 import cv2
@@ -29,7 +29,10 @@ from tegata.matching.poc.marks import SIGNS, allowed_score
 WEIGHTS = Path(tegata.matching.poc.__file__).with_name("mark_weights.json")
 
 STRANGERS, COPIES = 24, 16
-"""Of each set: the people who are given each mark, and those whose photo is changed."""
+"""Of each set: the people who are given glasses, and those whose photo is changed."""
+
+PEOPLE, GROUPS, GROUP = 100, 7, 9
+"""From so many palms of each set, so many groups of this size are drawn for each mark."""
 
 ACCOUNTS, KINDS = ("another photo", "a changed copy", "a still scene"), ("grain", "print", "glasses")
 
@@ -38,6 +41,10 @@ VISITS = [TuningSet(f"tongji-tune/{visit}", "palm", cropped=True, step=3) for vi
 
 LEAST_SCORE = {"palm": 0.7, "face": 1.5}
 """Pairs under this match at no usual FMR, so they teach nothing."""
+
+COST, WEAK, SAFE = 10, 2.2, 50
+"""What a false match costs in genuine pairs where real ones are rare: among copies, and at scores under
+`WEAK` with few lines. An account is not needed by a pair that may keep a score of `SAFE` without it."""
 
 BENT = 1.0, 0.1, 20
 """The logarithm of a high score, a margin, and the log odds for each unit beyond them: see `bent_skin`."""
@@ -76,8 +83,8 @@ def by_identity(*sources):
     return list(regions.values())
 
 
-def gather():
-    """Return the signs of each of the `ACCOUNTS`, and of strangers under each of the `KINDS`."""
+def gather_unmarked():
+    """Return the signs of genuine pairs, of changed copies, and of strangers in the same glasses."""
     signs = defaultdict(list)
     for sources in [[each] for each in TUNING_SETS if not each.name.startswith("tongji")] + [VISITS]:
         people, modality = by_identity(*sources), sources[0].modality
@@ -90,24 +97,32 @@ def gather():
             )
         for wear in GLASSES.values() if modality == "face" else ():
             signs["glasses"] += signs_of([wear(regions[0]) for regions in people[:STRANGERS]], modality)
-    for seed, source in enumerate(SCANNED_SETS):
+    return signs
+
+
+def gather_marked():
+    """Return the signs of still scenes and of strangers under marks. Each small group has its own mark."""
+    signs, seeds = defaultdict(list), count(1000)
+    for source in SCANNED_SETS:
         for whole in {False, not source.cropped}:
-            scenes = scenes_of(source, STRANGERS, whole)
-            for kind, marks in (("grain", grains(seed)), ("print", prints(seed))):
-                for number, mark in enumerate(marks.values()):
-                    signs[kind] += signs_of([scene.region(mark) for scene in scenes], "palm")
-                    for scene in islice(scenes, number % 8, None, 8):
-                        shots = [scene.retaken(mark, RANDOM, tremor) for tremor in (0, 0, 1)]
+            scenes = scenes_of(source, PEOPLE, whole)
+            for kind, make in [("grain", grains), ("print", prints)] * GROUPS:
+                for mark in make(seed := next(seeds)).values():
+                    group = RANDOM.choice(scenes, GROUP, replace=False)
+                    signs[kind] += signs_of([scene.region(mark) for scene in group], "palm")
+                    if seed % 3 == 0:
+                        shots = [group[0].retaken(mark, RANDOM, tremor) for tremor in (0, 0, 1)]
                         signs["a still scene"] += signs_of(shots, "palm")
-    return {kind: np.array(each) for kind, each in signs.items()}
+    return signs
 
 
-def log_odds(genuine, marked):
-    """Return the constant and the factors of a logistic regression."""
+def log_odds(genuine, marked, costs):
+    """Return the constant and the factors of a logistic regression, in which marked pairs have these costs."""
     signs, is_genuine = np.vstack([genuine, marked]), np.arange(len(genuine) + len(marked)) < len(genuine)
     mean, deviation = signs.mean(axis=0), signs.std(axis=0)
     model = LogisticRegression(C=3, solver="newton-cholesky")
-    factors = model.fit(((signs - mean) / deviation).astype(float), is_genuine).coef_[0] / deviation
+    costs = np.r_[np.ones(len(genuine)), np.broadcast_to(costs, len(marked))]
+    factors = model.fit(((signs - mean) / deviation).astype(float), is_genuine, costs).coef_[0] / deviation
     return np.r_[model.intercept_[0] - factors @ mean, factors].round(2).tolist()
 
 
@@ -126,18 +141,26 @@ def bent_skin(signs):
     return {kind: (steepness * row).round(2).tolist() for kind, row in rows.items()}
 
 
-def main():
-    signs = gather()
-    weights = {
-        account: {kind: log_odds(signs[account], signs[kind]) for kind in KINDS} for account in ACCOUNTS
-    }
-    weights["bent skin"] = bent_skin(signs)
-    write_json(WEIGHTS, weights)
+def allowed(pairs, weights):
     table = np.array([[*each.values()] for each in weights.values()], np.float32)
-    rows = (
-        (name, len(pairs), sum(allowed_score(each, table) > 1 for each in pairs))
-        for name, pairs in signs.items()
-    )
+    return np.array([allowed_score(each, table) for each in pairs])
+
+
+def fit(signs):
+    """Fit the first account, and each later one on those of its pairs that are not yet safe."""
+    weak = signs["grain"][:, 0] < np.log(WEAK)
+    costs = {"grain": np.where(weak, COST, 1), "print": 1, "glasses": 1}
+    weights = {ACCOUNTS[0]: {kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind]) for kind in KINDS}}
+    for account in ACCOUNTS[1:]:
+        unsafe = signs[account][allowed(signs[account], weights) < SAFE]
+        weights[account] = {kind: log_odds(unsafe, signs[kind], COST) for kind in KINDS}
+    return weights | {"bent skin": bent_skin(signs)}
+
+
+def main():
+    signs = {name: np.array(each) for name, each in (gather_unmarked() | gather_marked()).items()}
+    write_json(WEIGHTS, weights := fit(signs))
+    rows = ((name, len(pairs), np.sum(allowed(pairs, weights) > 1)) for name, pairs in signs.items())
     print_table("The pairs that were fitted", ["kind", "pairs", "taken for skin"], rows)
 
 

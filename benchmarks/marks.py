@@ -81,7 +81,7 @@ def _glasses(face, tint, rim, round_lenses):
 
 def grains(seed):
     """Return marks of the camera that have no lines."""
-    sizes = {1.5: (0.02, 0.04, 0.08), 0.7: (0.04,), 3: (0.03, 0.08), 5: (0.08,)}
+    sizes = {1.5: (0.01, 0.02, 0.04, 0.08), 0.7: (0.04,), 3: (0.03, 0.08), 5: (0.08,)}
     return {
         f"grain {depth:.0%}, sigma {sigma}": _over(_grain, seed, depth, sigma)
         for sigma, depths in sizes.items()
