@@ -127,7 +127,9 @@ def glasses(_):
 def junk(_):
     every = list(variants(SEED))
     names, images = zip(*every, strict=True)
-    names, kept = zip(*(each for each in zip(names, templates_of(images), strict=True) if each[1] is not None), strict=True)
+    names, kept = zip(
+        *(each for each in zip(names, templates_of(images), strict=True) if each[1] is not None), strict=True
+    )
     matched = np.sum(scores_of(kept, kept) >= threshold(), axis=1)
     print_table(
         f"{len(every):,} images of nobody",

@@ -46,6 +46,9 @@ COST, WEAK, SAFE = 10, 2.2, 50
 """What a false match costs in genuine pairs where real ones are rare: among copies, and at scores under
 `WEAK` with few lines. An account is not needed by a pair that may keep a score of `SAFE` without it."""
 
+IN_PLACE = -6
+"""Log odds against another photo whose region did not move at all."""
+
 BENT = 1.0, 0.1, 20
 """The logarithm of a high score, a margin, and the log odds for each unit beyond them: see `bent_skin`."""
 
@@ -116,14 +119,20 @@ def gather_marked():
     return signs
 
 
-def log_odds(genuine, marked, costs):
-    """Return the constant and the factors of a logistic regression, in which marked pairs have these costs."""
-    signs, is_genuine = np.vstack([genuine, marked]), np.arange(len(genuine) + len(marked)) < len(genuine)
+def log_odds(genuine, marked, costs, in_place=0):
+    """Return the constant and the factors of a logistic regression, in which marked pairs have these costs.
+
+    The factor of the last sign is given, since only marks on regions show it and a fit would lean on it.
+    """
+    signs, is_genuine = (
+        np.vstack([genuine, marked])[:, :-1],
+        np.arange(len(genuine) + len(marked)) < len(genuine),
+    )
     mean, deviation = signs.mean(axis=0), signs.std(axis=0)
     model = LogisticRegression(C=3, solver="newton-cholesky")
     costs = np.r_[np.ones(len(genuine)), np.broadcast_to(costs, len(marked))]
     factors = model.fit(((signs - mean) / deviation).astype(float), is_genuine, costs).coef_[0] / deviation
-    return np.r_[model.intercept_[0] - factors @ mean, factors].round(2).tolist()
+    return np.r_[model.intercept_[0] - factors @ mean, factors, in_place].round(2).tolist()
 
 
 def bent_skin(signs):
@@ -149,8 +158,12 @@ def allowed(pairs, weights):
 def fit(signs):
     """Fit the first account, and each later one on those of its pairs that are not yet safe."""
     weak = signs["grain"][:, 0] < np.log(WEAK)
-    costs = {"grain": np.where(weak, COST, 1), "print": 1, "glasses": 1}
-    weights = {ACCOUNTS[0]: {kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind]) for kind in KINDS}}
+    costs = {"grain": np.where(weak, COST, 2), "print": 1, "glasses": 1}
+    weights = {
+        ACCOUNTS[0]: {
+            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], IN_PLACE) for kind in KINDS
+        }
+    }
     for account in ACCOUNTS[1:]:
         unsafe = signs[account][allowed(signs[account], weights) < SAFE]
         weights[account] = {kind: log_odds(unsafe, signs[kind], COST) for kind in KINDS}

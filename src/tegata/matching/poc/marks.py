@@ -29,6 +29,7 @@ SIGNS = (
     "mean of cells",
     "deviation of cells",
     "flawed cells",  # between the strokes of print, strangers disagree
+    "in place",  # from 1 if the regions did not move at all, as under a mark on regions, down to 0
 )
 
 _COARSE_SIDE, _FINE_SIDE, _OVERHANG = POC.coarse.side, POC.fine.side, POC.overhang
@@ -43,6 +44,7 @@ def read_signs(
     """Fill in all `SIGNS` but the score, from the fine peaks that were found under a pose."""
     signs[1] = pool_support(peaks, support, MARKS.left_out) / np.exp(signs[0])
     moves = read_moves(peaks, _FINE_SIDE, pose, layout)
+    rigid = pose
     for kind, priors in enumerate((POSE.rigid, POSE.supple)):
         pose, misses, total = fit_pose(moves, support, priors, layout), 0.0, 1e-9
         for each, point in enumerate(layout.points):
@@ -51,7 +53,12 @@ def read_signs(
                 misses + weight * np.sqrt(squared(moves[each] - move(pose, point))),
                 total + weight,
             )
+        rigid = rigid if kind else pose
         signs[3 - kind] = np.log(misses / total * _FINE_SIDE + MARKS.least_miss)
+    moved = 0.0
+    for point in layout.points:
+        moved += squared(move(rigid, point)) / len(layout.points)
+    signs[12] = max(1 - np.sqrt(moved) * _FINE_SIDE / MARKS.in_place, 0)
     for layer, own in enumerate(search.references.layers[column]):
         other = undo_pose(search.probe.layers[layer], _COARSE_SIDE, pose)
         signs[4 + layer] = measure_discord(own, other)

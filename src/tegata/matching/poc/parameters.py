@@ -155,6 +155,7 @@ class MarkParameters(NamedTuple):
         reliefs: Coarse pixels. The sigmas of the blurs between which the near and the broad relief lie.
         left_out: The share of points that the spread leaves out: more than glasses cover.
         cell: The side of the squares in which a texture is judged, in its own pixels.
+        in_place: Fine pixels. Two photos of a palm are seldom cut as nearly alike as this.
         least_miss: Fine pixels. What rounding leaves of a block's distance from a pose.
         least_discord: What it leaves of the difference between two images.
     """
@@ -162,6 +163,7 @@ class MarkParameters(NamedTuple):
     reliefs: tuple[tuple[float, float], ...] = ((0.3, 0.9), (1.4, 2.8))
     left_out: float = 0.6
     cell: int = 6
+    in_place: float = 1.0
     least_miss: float = 0.03
     least_discord: float = 0.02
 
