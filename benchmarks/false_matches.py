@@ -53,7 +53,7 @@ def templates_of(regions):
 
 
 def scores_of(probes, references):
-    """Return (probes, references) scores under the diagonal. The rest are 0, as are those of refused regions."""
+    """Return (probes, references) scores under the diagonal. Others, and those of refused regions, are 0."""
     columns = np.flatnonzero([each is not None for each in references])
     stack = MATCHER.references([references[column] for column in columns], [""] * len(columns))
 

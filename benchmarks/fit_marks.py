@@ -46,8 +46,8 @@ COST, WEAK, SAFE = 10, 2.2, 50
 """What a false match costs in genuine pairs where real ones are rare: among copies, and at scores under
 `WEAK` with few lines. An account is not needed by a pair that may keep a score of `SAFE` without it."""
 
-IN_PLACE = -6
-"""Log odds against another photo whose region did not move at all."""
+IN_PLACE = {"grain": -6, "print": -3, "glasses": 0}
+"""Log odds against another photo whose region did not move at all. Aligned faces often do not."""
 
 BENT = 1.0, 0.1, 20
 """The logarithm of a high score, a margin, and the log odds for each unit beyond them: see `bent_skin`."""
@@ -158,10 +158,10 @@ def allowed(pairs, weights):
 def fit(signs):
     """Fit the first account, and each later one on those of its pairs that are not yet safe."""
     weak = signs["grain"][:, 0] < np.log(WEAK)
-    costs = {"grain": np.where(weak, COST, 2), "print": 1, "glasses": 1}
+    costs = {"grain": np.where(weak, COST, 2), "print": 3, "glasses": 1}
     weights = {
         ACCOUNTS[0]: {
-            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], IN_PLACE) for kind in KINDS
+            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], IN_PLACE[kind]) for kind in KINDS
         }
     }
     for account in ACCOUNTS[1:]:

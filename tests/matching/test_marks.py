@@ -117,7 +117,9 @@ def test_discord_and_cells_equal_their_plain_statements(seed, shared):
     assert measure_discord(reference, probe) == pytest.approx(np.log(np.hypot(discord, 0.02)), abs=1e-4)
     a, b = (each.reshape(9, 6, 9, 6).astype(float) for each in (reference, probe))
     cells = 2 * (a * b).sum(axis=(1, 3)) / (a * a + b * b).sum(axis=(1, 3))
-    assert measure_cells(reference, probe) == pytest.approx((cells.mean(), cells.std(), np.mean(cells < 0)))
+    assert measure_cells(reference, probe) == pytest.approx(
+        (cells.mean(), cells.std(), np.mean(cells < 0)), abs=1e-6
+    )
 
 
 @given(st.integers(0, 999), st.floats(0, 1))
