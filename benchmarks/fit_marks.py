@@ -46,7 +46,10 @@ COST, WEAK, SAFE = 10, 2.2, 50
 """What a false match costs in genuine pairs where real ones are rare: among copies, and at scores under
 `WEAK` with few lines. An account is not needed by a pair that may keep a score of `SAFE` without it."""
 
-IN_PLACE = {"grain": -6, "print": -3, "glasses": 0}
+STRONG_COST = 0.3
+"""What strong grain costs. It is plain enough to be caught anyway, and more would reject mottled skin."""
+
+IN_PLACE = {"grain": -8, "print": -3, "glasses": 0}
 """Log odds against another photo whose region did not move at all. Aligned faces often do not."""
 
 BENT = 1.0, 0.1, 20
@@ -158,7 +161,7 @@ def allowed(pairs, weights):
 def fit(signs):
     """Fit the first account, and each later one on those of its pairs that are not yet safe."""
     weak = signs["grain"][:, 0] < np.log(WEAK)
-    costs = {"grain": np.where(weak, COST, 2), "print": 3, "glasses": 1}
+    costs = {"grain": np.where(weak, COST, STRONG_COST), "print": 3, "glasses": 1}
     weights = {
         ACCOUNTS[0]: {
             kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], IN_PLACE[kind]) for kind in KINDS
