@@ -82,8 +82,8 @@ def test_following_tells_who_is_there_and_decides_nothing(door):
     with dial(door, door.terminal, follow=True) as socket:
         perform(socket, film(1))
         assert {ask(socket, frame)["visitor"] for frame in film(1)} <= {"same", "unsure"}
-        seen = [ask(socket, frame)["visitor"] for frame in (film(1)[0], film(2)[0], ROOM)]
-    assert seen == ["same", "other", "nobody"]
+        seen = [ask(socket, frame)["visitor"] for frame in (film(1)[0], film(2)[0], film(2)[0], ROOM)]
+    assert seen == ["same", "unsure", "other", "nobody"]  # A hand that has just moved may be blurred.
     assert len(decisions(door)) == 1
 
 
