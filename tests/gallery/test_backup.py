@@ -12,9 +12,12 @@ import pytest
 import tegata
 from tegata import Gallery, TegataError
 from tegata._support.files import sqlite_uri
+from tegata.access.replays import use_up
 from tegata.cli import run
 from tegata.errors import GalleryError, TamperingError
 from tegata.gallery import Member
+from tegata.gallery.events import EventLog
+from tegata.gallery.outbox import Outbox
 from tegata.gallery.store import ROWS
 from tegata.images import write_image
 from tegata.keys import read_key
@@ -58,6 +61,31 @@ def test_a_restore_names_who_comes_and_goes_and_undoes_no_revocation_or_rekey(
     assert [bool(access.recognise(token)) for token in (old, kept, later)] == [False, True, True]
     assert [staff.identify(palm(person, 2)).person for person in (1, 3)] == ["alice", None]
     assert [grant.role for grant in Gallery.restore(file, tmp_path / "elsewhere.db").tokens] == ["terminal"]
+
+
+def test_a_restore_keeps_what_the_door_has_learnt_and_owes_what_follows(staff, location, palm, tmp_path):
+    staff.backup(file := tmp_path / "staff.bak")
+    staff.keep_events(3650)
+    staff.enroll("carol", palm(3))
+    mark = bytes([20]) + bytes(range(30))
+    with staff.vault.writing() as contents:
+        Outbox(contents).save()
+        assert [use_up(contents, name, mark) for name in ("alice", "carol")] == [True, True]
+    assert Gallery.restore(file, location, force=True).gallery == staff.name
+    staff.remove("bob")
+    with staff.vault.writing() as contents:
+        assert (EventLog(contents).days, Outbox(contents).owed()) == (3650, 1)
+        assert [use_up(contents, name, mark) for name in ("alice", "carol")] == [False, True]
+
+
+def test_a_restore_replaces_another_gallery_only_if_that_is_empty(staff, palm, tmp_path):
+    staff.backup(file := tmp_path / "staff.bak")
+    with Gallery(path := tmp_path / "other.db", cropped=True) as other:
+        other.enroll("carol", palm(3))
+        with pytest.raises(TegataError, match=r"other\.db: this is another gallery"):
+            Gallery.restore(file, path, force=True)
+        other.remove("carol")
+    assert Gallery.restore(file, path, force=True).brought_back == ["alice", "bob"]
 
 
 def test_a_backup_replaces_nothing_but_its_own_kind(staff, palm, tmp_path):

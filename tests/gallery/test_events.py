@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tegata import TegataError
-from tegata.access.outbox import CLAIM_SECONDS, Outbox
 from tegata.cli import run
 from tegata.gallery import events
 from tegata.gallery.events import Event, EventLog
+from tegata.gallery.outbox import CLAIM_SECONDS, Outbox
 
 
 class Notes(dict):
@@ -77,6 +77,14 @@ def test_events_whose_time_is_up_leave_the_store(ages, days):
     kept = logged[sum(age >= days for age in ages) :]
     assert EventLog(notes).read() == kept
     assert [event for event in logged if any(event.id.encode() in note for note in notes.values())] == kept
+
+
+@pytest.mark.parametrize("at", range(1, 9))
+def test_an_event_from_an_unset_clock_hides_no_other(at):
+    notes, logged = Notes(), [aged(9 - day) for day in range(8)]
+    for event in (*logged[:at], aged(20_000), *logged[at:]):
+        EventLog(notes).append(event)
+    assert EventLog(notes).read() == EventLog(notes).read(days_ago(10)) == logged
 
 
 @given(st.lists(st.sampled_from(["log", "log40", "deliver", "fail", "half", "die", "wait"]), max_size=40))

@@ -5,6 +5,7 @@ import json
 import queue
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -12,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from standardwebhooks import Webhook
 
 import tegata
-from tegata.access import outbox
+from tegata.gallery import outbox
 from tegata.liveness import Evidence
 from tegata.server import courier
 from tegata.server.courier import Receiver
@@ -121,8 +122,26 @@ def test_two_replicas_deliver_each_event_once_and_a_refused_one_holds_up_no_othe
     assert receiver.events.empty()
 
 
+def test_the_courier_outlives_an_unforeseen_fault(start, receiver, palm_file, monkeypatch):
+    faults, send = [ValueError()], receiver.hook.send
+
+    def stumble(event):
+        if faults:
+            raise faults.pop()
+        return send(event)
+
+    monkeypatch.setattr(receiver.hook, "send", stumble)
+    site = start(webhook=receiver.hook)
+    site.terminal.submit("verify", palm_file(1), person="alice")
+    while faults:
+        time.sleep(0.02)
+    site.terminal.submit("verify", palm_file(2), person="alice")
+    assert receiver.events.get(timeout=30)["match"] is False
+
+
 @pytest.mark.parametrize(
-    ("url", "secret"), [("relay.local", SECRET), ("http://a:b:c", SECRET), ("http://127.0.0.1/", "")]
+    ("url", "secret"),
+    [("relay.local", SECRET), ("http://a:b:c", SECRET), ("http://a..b/", SECRET), ("http://127.0.0.1/", "")],
 )
 def test_a_webhook_needs_an_address_and_a_secret(url, secret):
     with pytest.raises(tegata.TegataError, match="--webhook"):

@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 from tegata.access import Access
 from tegata.demo.moving import film_hand
 from tegata.images import encode_image
-from tegata.liveness import Watch
+from tegata.liveness import Watch, visitor
 from tegata.server.limits import LIMITS
 
 ROOM = encode_image(np.full((480, 640, 3), 40, np.uint8))
@@ -76,6 +76,25 @@ def test_a_wrong_name_and_an_unknown_one_look_alike_to_a_terminal(door):
     for person in "bob", "nobody":
         with dial(door, door.terminal, task="verify", person=person) as socket:
             assert perform(socket, film(1)) == {"decision": {"match": False, "person": None, "live": True}}
+
+
+def test_a_poor_live_frame_gets_the_same_advice_under_any_name(door):
+    access, seen = Access(door.gallery), door.gallery.examine(film(1), live=True)
+    region = seen.probes[0].region
+    poor = replace(region, detection=replace(region.detection, advice="come closer."))
+    shown, caller = (
+        replace(seen, probes=(replace(seen.probes[0], region=poor),)),
+        access.recognise(door.terminal.token),
+    )
+    answers = [caller.view(access.verify(caller, name, shown, 1e-4)) for name in ("bob", "nobody")]
+    assert answers == [{"match": False, "live": True, "advice": "come closer."}] * 2
+
+
+def test_a_hand_that_jumps_into_view_and_cannot_be_judged_is_not_the_last_one(door, monkeypatch):
+    monkeypatch.setattr(visitor, "WATCH", replace(visitor.WATCH, good=2))
+    watcher = visitor.Visitor(door.gallery.pipeline(), door.gallery.examine(film(1), live=True).probes)
+    other = np.roll(next(film_hand(2, 1)), 90, axis=1)
+    assert [watcher.see(frame) for frame in (film(1)[0], other, other)] == ["same", "nobody", "unsure"]
 
 
 def test_following_tells_who_is_there_and_decides_nothing(door):

@@ -127,7 +127,8 @@ class Access:
         name, shown = checked_name(person), self.gallery.examine(shown)
         person, matched = self.reads.run(look_up)
         live = shown.live if isinstance(shown, Evidence) else None
-        refusal = Decision(False, math.nan, math.nan, fmr, live=live, advice=shown.advice)
+        advice = shown.probes[0].advice if isinstance(shown, Evidence) and live else shown.advice
+        refusal = Decision(False, math.nan, math.nan, fmr, live=live, advice=advice)
         settle = partial(self._settle, caller, "verify", Trace("attempts", "person", person), shown, fmr)
         try:
             with self._scoring(caller):

@@ -5,18 +5,31 @@ import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tegata._support.files import PathLike, file_id, flush_folder
 from tegata.errors import GalleryError, StoreError, TamperingError, TegataError
 from tegata.gallery.contents import TOKENS, Contents
+from tegata.gallery.events import EventLog
 from tegata.gallery.keyring import Keyring
+from tegata.gallery.outbox import Outbox
 from tegata.gallery.results import Backup, Restoration
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Store, Transaction
 from tegata.gallery.store.sqlite import SqliteStore
 from tegata.gallery.tokens import load_tokens, save_tokens
+from tegata.gallery.traces import Trace, forget, trace_notes
 from tegata.gallery.vault import Vault
+
+
+class _Present(NamedTuple):
+    """What a restore needs of the state that it replaces: its people, and all that must not be undone."""
+
+    people: set[str]
+    notes: dict[str, bytes | None]
+    days: int | None = None
+    has_outbox: bool = False
 
 
 def back_up(vault: Vault, file: PathLike) -> Backup:
@@ -62,7 +75,7 @@ def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
         (saved := _open(backup, _sealer_of(backup, keyring))).check()
         with _replacing(vault.store, force) as transaction:
             present = _present(transaction, keyring, saved.sealer.gallery_id)
-            before, tokens = present or (set(), None)
+            before = present.people if present else set()
             sealer = _sealer_of(transaction, keyring) if present else saved.sealer
             transaction.copy(backup)
             contents = _open(transaction, saved.sealer)
@@ -71,7 +84,7 @@ def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
             if sealer.key_id != saved.sealer.key_id:  # A restore must not undo a rekey.
                 contents.reseal(sealer)
             if present:
-                contents.set_note(TOKENS, tokens)
+                _carry_over(present, contents)
             ended = keyring.revoked(sealer.gallery_id)
             save_tokens(
                 contents, {key: each for key, each in load_tokens(contents).items() if each.id not in ended}
@@ -80,7 +93,7 @@ def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
             (restored := _open(transaction, sealer)).check()
             after, revived = restored.people(), [] if present else list(load_tokens(restored).values())
     back, lost = sorted(after.keys() - before), sorted(before - after.keys())
-    return Restoration(len(after), back, lost, revived, sealer.key_id, keyring.place_of(sealer))
+    return Restoration(vault.name, len(after), back, lost, revived, sealer.key_id, keyring.place_of(sealer))
 
 
 @contextmanager
@@ -97,22 +110,42 @@ def _replacing(store: Store, force: bool) -> Iterator[Transaction]:
         yield transaction
 
 
-def _present(
-    transaction: Transaction, keyring: Keyring, gallery_id: str
-) -> tuple[set[str], bytes | None] | None:
-    """Return the people and the tokens of a later state of the same gallery, as far as they can be read."""
+def _present(transaction: Transaction, keyring: Keyring, gallery_id: str) -> _Present | None:
+    """Read a later state of the same gallery as far as that can be done, and refuse to replace another."""
+    foreign = False
     try:
-        if not transaction.has_tables() or transaction.head().gallery_id != gallery_id:
+        if not transaction.has_tables():
             return None
+        foreign = transaction.head().gallery_id != gallery_id
         contents = _open(transaction, _sealer_of(transaction, keyring))
-        tokens = contents.note(TOKENS)
+        tokens = {TOKENS: contents.note(TOKENS)}
     except StoreError:
         raise
     except GalleryError:
+        contents = None
+    if foreign and (contents is None or contents.state.samples):
+        raise TegataError(
+            f"{transaction.name}: this is another gallery than the backup's, and would be lost. "
+            "Name a new place, or delete it first."
+        )
+    if foreign or contents is None:
         return None
     with suppress(TamperingError):
-        return set(contents.people()), tokens
-    return set(), tokens
+        notes = tokens | {name: contents.note(name) for name in trace_notes(contents)}
+        return _Present(set(contents.people()), notes, EventLog(contents).days, Outbox(contents).exists)
+    return _Present(set(), tokens)
+
+
+def _carry_over(present: _Present, contents: Contents) -> None:
+    for name, value in (dict.fromkeys(trace_notes(contents)) | present.notes).items():
+        contents.set_note(name, value)
+    for person in present.people - contents.people().keys():
+        forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
+    if present.has_outbox:
+        Outbox(contents).save()
+    if present.days and (log := EventLog(contents)).days != present.days:
+        log.days = present.days
+        log.expire()
 
 
 def _sealer_of(transaction: Transaction, keyring: Keyring) -> Sealer:

@@ -102,7 +102,7 @@ class EventLog:
                     found += [event] * (person in (None, event.person))
                 if len(found) == limit:
                     return found[::-1]
-            if lines and _first_time(lines) < earliest:
+            if note != _TAIL and self._cutoff <= _first_time(lines) < earliest:  # Or a clock was unset.
                 break
         return found[::-1]
 

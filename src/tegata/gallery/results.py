@@ -115,6 +115,7 @@ class Restoration:
         tokens: Those of the backup that are in force again, where no later state told of them.
     """
 
+    gallery: str
     people: int
     brought_back: list[str]
     lost: list[str]

@@ -39,6 +39,11 @@ class Page(dict[str, Any]):
         self._contents.set_note(self._note, json.dumps(self).encode() if self else None)
 
 
+def trace_notes(contents: Contents) -> list[str]:
+    """Return the names of the notes that hold traces."""
+    return [name for name in contents.state.notes if name.startswith(("attempts/", "streams/"))]
+
+
 def forget(contents: Contents, *traces: Trace) -> None:
     for trace in traces:
         if (page := Page(contents, trace)).pop(page.key, None):

@@ -19,16 +19,21 @@ class Visitor:
     def __init__(self, pipeline: Pipeline, probes: Sequence[Probe]) -> None:
         self._follower, self._modality, self._probes = Follower(pipeline), pipeline.modality, probes
         self._textures = [texture_of(probe.region.pixels, self._modality) for probe in probes]
+        self._has_seen = False
 
     def see(self, frame: Photo) -> Literal["same", "other", "unsure", "nobody"]:
-        """It is "unsure" where a pose may be why nothing matches, as of a fist or a profile."""
+        """It is "unsure" where a pose may be why nothing matches, as of a fist or a profile.
+
+        After a jump, only a match shows that it is still the same person. Else they have gone: "nobody".
+        """
         view = self._follower.see(frame)
         if not isinstance(view, View):
             return "unsure" if view.present else "nobody"
+        jumped, self._has_seen = self._has_seen and not view.follows_on, True
         if matching(view.texture, self._textures, self._modality).any():
             return "same"
         if view.merit < WATCH.good or not isinstance(probe := view.probe, Probe):
-            return "unsure"
+            return "nobody" if jumped else "unsure"
         return "same" if self._matches(probe) else "other"
 
     def _matches(self, probe: Probe) -> bool:

@@ -11,9 +11,9 @@ import httpx
 from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
 
 from tegata.access import Access
-from tegata.access.outbox import CLAIM_SECONDS, RETRY_SECONDS, Outbox
 from tegata.errors import GalleryError, TegataError
 from tegata.gallery.events import Event, EventLog
+from tegata.gallery.outbox import CLAIM_SECONDS, RETRY_SECONDS, Outbox
 
 SECRET_VARIABLE = "TEGATA_WEBHOOK_SECRET"
 
@@ -30,7 +30,8 @@ class Receiver:
     def __init__(self, url: str, secret: str) -> None:
         try:
             self._url = httpx.URL(url)
-        except httpx.InvalidURL:
+            self._url.host.encode("idna")
+        except (httpx.InvalidURL, UnicodeError):
             self._url = httpx.URL()
         if self._url.scheme not in ("http", "https") or not self._url.host:
             raise TegataError("--webhook is no web address. Give one that starts with https:// or http://.")
@@ -88,11 +89,15 @@ class Courier:
                     continue
             except GalleryError as error:
                 self._report(str(error))
+            except Exception as error:  # The thread must live. Its text may hold the receiver's address.
+                self._report(f"Events could not be sent ({type(error).__name__}). They are kept.")
             self._news.wait(_POLL if self._receiver else _SWEEP)
 
     def _deliver(self, receiver: Receiver) -> bool:
         """Send some of what is owed, and tell whether there was any. News ends a pause after a failure."""
         outbox, begun = self._access.reads.run(Outbox), time.monotonic()
+        if not outbox.exists:  # A backup from before the webhook has been restored.
+            self._access.writes.run(lambda contents: Outbox(contents).save())
         if not (outbox.has_news() or (begun >= self._away_until and outbox.overdue(time.time()))):
             return False
         if not (claim := self._access.writes.run(lambda contents: Outbox(contents).claim(time.time()))):

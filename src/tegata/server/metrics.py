@@ -3,8 +3,8 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
 from tegata.access import Access
-from tegata.access.outbox import Outbox
 from tegata.gallery.events import Event
+from tegata.gallery.outbox import Outbox
 
 
 class Metrics:

@@ -35,7 +35,8 @@ def restore(
     done = tegata.Gallery.restore(file, location, key, force=force)
     if as_json:
         return say_json(done)
-    say(f"Restored {counted(done.people, 'person', 'people')}, under the key {done.key_id} in {done.key}")
+    people = counted(done.people, "person", "people")
+    say(f"Restored {people} to {done.gallery}, under the key {done.key_id} in {done.key}")
     for heading, names in (
         ("Brought back", done.brought_back),
         ("Not in the backup, and now gone", done.lost),

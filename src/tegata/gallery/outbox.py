@@ -31,6 +31,7 @@ class Outbox:
 
     def __init__(self, contents: Contents) -> None:
         self._contents, self._log = contents, EventLog(contents)
+        self.exists = _NOTE in contents.state.notes
         taken, runs = json.loads(contents.note(_NOTE) or f"[{self._log.end}, []]")
         self._taken = int(taken)
         self._runs = [Run(*run) for run in runs]
