@@ -14,8 +14,8 @@ from functools import cache
 import numpy as np
 from common import percent, print_table, run_parts
 from junk import variants
-from marks import GLASSES, grains, prints
-from scenes import resaved, scenes_of
+from marks import GLASSES, deep_scratches, grains, prints
+from scenes import Scene, resaved, scenes_of
 from tuning import SCANNED_SETS, TUNING_SETS, TuningSet, regions_of
 
 from tegata._support.defaults import DEFAULT_FMR
@@ -45,7 +45,7 @@ def threshold(modality="palm", fmr=DEFAULT_FMR):
 
 def template_of(region):
     with suppress(PhotoError):
-        return MATCHER.template(region)
+        return region.template(MATCHER) if isinstance(region, Scene) else MATCHER.template(region)
 
 
 def templates_of(regions):
@@ -72,19 +72,19 @@ def count_matches(firsts, seconds):
 
 
 def marks(options):
-    random, every = np.random.default_rng(SEED), grains(SEED) | prints(SEED)
+    random, every = np.random.default_rng(SEED), grains(SEED) | prints(SEED) | deep_scratches(SEED)
     for title, (source, whole) in SOURCES.items():
         scenes, later = scenes_of(source, options.people, whole), scenes_of(source, RETAKEN, whole, shot=1)
 
         def row(name, mark, scenes=scenes, later=later):
-            regions, few = [scene.region(mark) for scene in scenes], scenes[:RETAKEN]
-            templates = templates_of(regions)
+            marked, few = [scene.marked(mark) for scene in scenes], scenes[:RETAKEN]
+            templates = templates_of(marked)
             scores = scores_of(templates, templates)
             seconds = (
-                [resaved(region, 70) for region in regions[:RETAKEN]],
+                [scene.marked(lambda pixels: resaved(pixels, 70)) for scene in marked[:RETAKEN]],
                 [scene.retaken(mark, random) for scene in few],
                 [scene.retaken(mark, random, tremor=1) for scene in few],
-                [scene.region(mark) for scene in later],
+                [scene.marked(mark) for scene in later],
             )
             matched = (count_matches(templates, each) for each in seconds)
             refused = sum(each is None for each in templates)

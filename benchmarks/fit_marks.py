@@ -49,8 +49,9 @@ COST, WEAK, SAFE = 10, 2.2, 50
 STRONG_COST = 0.3
 """What strong grain costs. It is plain enough to be caught anyway, and more would reject mottled skin."""
 
-IN_PLACE = {"grain": -8, "print": -3, "glasses": 0}
-"""Log odds against another photo whose region did not move at all. Aligned faces often do not."""
+GIVEN = {"grain": (-8, -5, -4), "print": (-3, -5, -8), "glasses": (0, 0, 0)}
+"""The factors of the last three signs, against another photo. The last counts against a still scene and a
+copy too. They are set, and the fit sees no places, so that the others hold where a place is not known."""
 
 BENT = 1.0, 0.1, 20
 """The logarithm of a high score, a margin, and the log odds for each unit beyond them: see `bent_skin`."""
@@ -115,27 +116,27 @@ def gather_marked():
             for kind, make in [("grain", grains), ("print", prints)] * GROUPS:
                 for mark in make(seed := next(seeds)).values():
                     group = RANDOM.choice(scenes, GROUP, replace=False)
-                    signs[kind] += signs_of([scene.region(mark) for scene in group], "palm")
+                    signs[kind] += signs_of([scene.marked(mark).region for scene in group], "palm")
                     if seed % 3 == 0:
-                        shots = [group[0].retaken(mark, RANDOM, tremor) for tremor in (0, 0, 1)]
+                        shots = [group[0].retaken(mark, RANDOM, tremor).region for tremor in (0, 0, 1)]
                         signs["a still scene"] += signs_of(shots, "palm")
     return signs
 
 
-def log_odds(genuine, marked, costs, in_place=0):
+def log_odds(genuine, marked, costs, given):
     """Return the constant and the factors of a logistic regression, in which marked pairs have these costs.
 
-    The factor of the last sign is given, since only marks on regions show it and a fit would lean on it.
+    The last factors are given, since only some marks show those signs and a fit would lean on them.
     """
     signs, is_genuine = (
-        np.vstack([genuine, marked])[:, :-1],
+        np.vstack([genuine, marked])[:, : -len(given)],
         np.arange(len(genuine) + len(marked)) < len(genuine),
     )
     mean, deviation = signs.mean(axis=0), signs.std(axis=0)
     model = LogisticRegression(C=3, solver="newton-cholesky")
     costs = np.r_[np.ones(len(genuine)), np.broadcast_to(costs, len(marked))]
     factors = model.fit(((signs - mean) / deviation).astype(float), is_genuine, costs).coef_[0] / deviation
-    return np.r_[model.intercept_[0] - factors @ mean, factors, in_place].round(2).tolist()
+    return np.r_[model.intercept_[0] - factors @ mean, factors, given].round(2).tolist()
 
 
 def bent_skin(signs):
@@ -164,12 +165,14 @@ def fit(signs):
     costs = {"grain": np.where(weak, COST, STRONG_COST), "print": 3, "glasses": 1}
     weights = {
         ACCOUNTS[0]: {
-            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], IN_PLACE[kind]) for kind in KINDS
+            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], GIVEN[kind]) for kind in KINDS
         }
     }
     for account in ACCOUNTS[1:]:
         unsafe = signs[account][allowed(signs[account], weights) < SAFE]
-        weights[account] = {kind: log_odds(unsafe, signs[kind], COST) for kind in KINDS}
+        weights[account] = {
+            kind: log_odds(unsafe, signs[kind], COST, (0, 0, GIVEN[kind][-1])) for kind in KINDS
+        }
     return weights | {"bent skin": bent_skin(signs)}
 
 

@@ -110,6 +110,14 @@ def prints(seed):
     }
 
 
+def deep_scratches(seed):
+    """Return marks whose lines are darker than a palm's own."""
+    return {
+        f"{count:,} scratches, {depth:.0%}": _over(_scratches, seed, count, depth)
+        for count, depth in ((300, 0.5), (300, 0.9), (1000, 0.6))
+    }
+
+
 def hard_shadow(region, random):
     """Darken one side of a wavy edge. Unlike a mark, it is new in every call."""
     y, x = np.indices(region.shape) / np.reshape(region.shape, (2, 1, 1)) - 0.5

@@ -13,6 +13,9 @@ from tegata.errors import PhotoError
 from tegata.images import read_photo, to_grey
 from tegata.regions import MODALITIES, extract_region
 from tegata.regions.extraction import MAX_PHOTO_SIDE
+from tegata.regions.framing import Placement
+
+PALM = MODALITIES["palm"].framing
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,21 @@ class Scene:
     pixels: np.ndarray
     anchors: np.ndarray | None
 
-    def region(self, mark=np.copy):
-        marked = mark(self.pixels)
-        return marked if self.anchors is None else MODALITIES["palm"].framing.cut(marked, self.anchors)
+    @property
+    def region(self):
+        return self.pixels if self.anchors is None else PALM.cut(self.pixels, self.anchors)
+
+    def template(self, matcher):
+        template = matcher.template(self.region)
+        if self.anchors is None:
+            return template
+        return matcher.placed(template, *PALM.locate(Placement(self.anchors, self.pixels.shape[::-1])))
+
+    def marked(self, mark):
+        return replace(self, pixels=mark(self.pixels))
 
     def retaken(self, mark, random, tremor=0):
-        """Return the region of another shot, with its own exposure, noise, compression and anchors."""
+        """Return another shot, with its own exposure, noise, compression and anchors."""
         shift = tremor * np.array([np.cos(angle := random.uniform(0, 7)), np.sin(angle)])
         size, noise = self.pixels.shape[::-1], random.uniform(0, 3)
         moved = cv2.warpAffine(
@@ -41,7 +53,7 @@ class Scene:
         )
         anchors = None if self.anchors is None else self.anchors + shift + random.normal(size=(2, 2))
         pixels = resaved(as_pixels(levels), int(random.choice([50, 70, 90, 100])))
-        return replace(self, pixels=pixels, anchors=anchors).region()
+        return Scene(pixels, anchors)
 
 
 def resaved(pixels, quality):

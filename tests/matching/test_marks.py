@@ -6,7 +6,11 @@ from hypothesis import strategies as st
 
 import tegata
 from tegata.demo.hands import draw_hand, draw_palm
-from tegata.matching.poc.marks import allowed_score, measure_cells, measure_discord, measure_lines
+from tegata.matching.poc import Searcher
+from tegata.matching.poc.agreement import score_agreement
+from tegata.matching.poc.layout import make_layout
+from tegata.matching.poc.marks import SIGNS, allowed_score, measure_cells, measure_discord, measure_lines
+from tegata.pipeline import Pipeline
 
 Y, X = np.mgrid[:160, :160]
 
@@ -25,6 +29,13 @@ def specked(image):
     for _ in range(dirt.size // 100):
         cv2.circle(dirt, random.integers(dirt.shape[::-1]).tolist(), int(random.integers(1, 3)), 0.6, -1)
     return pixels((image.T * cv2.GaussianBlur(dirt, (0, 0), 0.7).T).T)
+
+
+def scratched(image):
+    random, cover = np.random.default_rng(3), np.zeros(image.shape[:2], np.uint8)
+    for start in random.integers(image.shape[1::-1], size=(cover.size // 500, 2)):
+        cv2.line(cover, start.tolist(), (start + random.integers(-50, 51, 2)).tolist(), 255, 1, cv2.LINE_AA)
+    return pixels((image.T * (1 - cv2.GaussianBlur(cover / 400, (0, 0), 1)).T).T)
 
 
 def watermarked(region):
@@ -73,6 +84,21 @@ def test_nor_does_fixed_grain(depth, sigma, other):
 def test_nor_does_dirty_glass_before_whole_hands(mark):
     first, *others = (mark(draw_hand(person)) for person in range(1, 5))
     assert not any(tegata.compare(first, other).match for other in others)
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_what_stays_with_the_camera_while_the_hand_lies_elsewhere_is_no_skin(way):
+    pipeline, hands = Pipeline.choose(), [scratched(draw_hand(person)) for person in range(1, 7)]
+    templates = [pipeline.examine(hand).template for hand in hands[:3]]
+    probes = [pipeline.examine(cv2.resize(hand[:, ::way], None, fx=1.5, fy=1.5)).template for hand in hands]
+    search, everyone = Searcher(np.array(templates)), np.ones(3, bool)
+    found = (score_agreement(search(probe, everyone, way < 0), make_layout()) for probe in probes)
+    scores, signs = map(np.array, zip(*found, strict=True))
+    own, alike = np.eye(6, 3, dtype=bool), signs[..., 0] > 0.5
+    assert (signs[alike][:, SIGNS.index("with the camera")] == 1).all()
+    assert (signs[own][:, SIGNS.index("elsewhere")] == 0).all()
+    assert signs[alike & ~own][:, SIGNS.index("elsewhere")].max() == 1
+    assert np.array_equal(scores >= pipeline.decider(1e-4).threshold(), own)
 
 
 @pytest.mark.parametrize("mark", [np.copy, specked, grainy, lambda region: grainy(region, 0.08)])

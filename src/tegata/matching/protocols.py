@@ -163,6 +163,14 @@ class TakesColour(Protocol):
 
 
 @runtime_checkable
+class TakesPlace(Protocol):
+    """Wants to know where a region lay in its photo, where that is known."""
+
+    def placed(self, template: Any, centre: complex, edge: complex) -> Any:
+        """Return the template with the region's centre and top edge: x + iy in diagonals from the middle."""
+
+
+@runtime_checkable
 class Warms(Protocol):
     """Has work to do on first use, which a server does before it opens."""
 

@@ -20,6 +20,7 @@ from tegata.matching.protocols import (
     Matcher,
     Sketches,
     TakesColour,
+    TakesPlace,
     TakesScrambled,
     Warms,
 )
@@ -160,7 +161,10 @@ class Pipeline:
         pixels = self.framing.recut(surround, in_colour=isinstance(self.matcher, TakesColour))
         if self.scrambling and isinstance(self.matcher, TakesScrambled):
             return self.matcher.scrambled_template(pixels)
-        return self.matcher.template(pixels)
+        template = self.matcher.template(pixels)
+        if isinstance(self.matcher, TakesPlace) and surround.placement and not self.cropped:
+            return self.matcher.placed(template, *self.framing.locate(surround.placement))
+        return template
 
     def sketch(self, template: Any) -> bytes:
         """Return what a search ranks a sample by, which is nothing unless the matcher sketches."""

@@ -79,6 +79,13 @@ class Framing:
         placement = Placement(anchors, (pixels.shape[1], pixels.shape[0]))
         return Surround(grey, self.anchors(self.margin), self.version, colour, placement)
 
+    def locate(self, placement: Placement) -> tuple[complex, complex]:
+        """Return the region's centre and its top edge as x + iy, in diagonals from the photo's middle."""
+        size = complex(*placement.photo_size)
+        left, right = (placement.anchors @ [1, 1j] - (size - 1 - 1j) / 2) / abs(size)
+        pixel = (right - left) / self.span
+        return (left + right) / 2 + 1j * pixel * ((self.size - 1) / 2 - self.height), pixel * self.size
+
     def recut(self, surround: Surround, in_colour: bool = False) -> Pixels:
         """Cut the region from a surround of any framing. One of this framing gives back its own exactly."""
         pixels = surround.colour if in_colour and surround.colour is not None else surround.pixels

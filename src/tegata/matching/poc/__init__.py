@@ -27,9 +27,11 @@ TEMPLATE = np.dtype(
         ("coarse_spectra", np.int8, (_POINTS, 2 * POC.coarse.frequencies)),
         ("fine_spectra", np.int8, (_POINTS, 2 * POC.fine.frequencies)),
         ("leaning", np.int8, (LEANING_BYTES,)),
+        ("place", np.complex64, (2,)),
     ]
 )
-"""The layers are the coarse texture, and the reliefs in which a mark shows. The spectra are the grid's."""
+"""The layers are the coarse texture, and the reliefs in which a mark shows. The spectra are the grid's.
+The place is zero unless the region was cut from a photo."""
 
 
 class PocMatcher(PointwiseMatcher):
@@ -54,7 +56,12 @@ class PocMatcher(PointwiseMatcher):
         layers = [np.pad(layer, POC.overhang) for layer in (coarse, *reliefs)]
         coarse_spectra = describe(layers[0].astype(np.int16), layout.coarse.corners, layout.coarse.basis)
         fine_spectra = describe(fine.astype(np.int16), layout.fine.corners, layout.fine.basis)
-        return np.array((layers, fine, coarse_spectra, fine_spectra, find_leaning(coarse)), TEMPLATE)
+        return np.array((layers, fine, coarse_spectra, fine_spectra, find_leaning(coarse), 0), TEMPLATE)
+
+    def placed(self, template: Template, centre: complex, edge: complex) -> Template:
+        template = template.copy()
+        template["place"] = centre, edge
+        return template
 
     def sketch(self, template: Template) -> NDArray[np.uint8]:
         return np.concatenate([make_sketch(template["layers"][0]), template["leaning"].view(np.uint8)])
@@ -110,14 +117,15 @@ class Searcher:
 
     def __init__(self, references: NDArray[np.void]) -> None:
         self._pairs = as_pairs(references["coarse_spectra"].swapaxes(0, 1))
-        parts = "coarse_spectra", "fine_spectra", "fine_texture", "layers"
+        parts = "coarse_spectra", "fine_spectra", "fine_texture", "layers", "place"
         self._references = Sought(*(references[part].copy() for part in parts))
 
     def __call__(self, probe: Template, tried: Flags, mirrored: bool = False) -> Search:
         way, columns = -1 if mirrored else 1, np.flatnonzero(tried)
-        view = View(
-            *(probe[part][..., ::way].astype(np.int16, order="C") for part in ("fine_texture", "layers"))
-        )
+        images = (probe[part][..., ::way].astype(np.int16, order="C") for part in ("fine_texture", "layers"))
+        centre, edge = probe["place"]
+        place = (-centre.conjugate(), edge.conjugate()) if mirrored else (centre, edge)
+        view = View(*images, np.array(place))
         peaks = search_widely(self._pairs, columns, view.layers[0], make_layout())
         return Search(peaks, columns, self._references, view)
 

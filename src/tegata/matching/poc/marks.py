@@ -1,7 +1,7 @@
 """Tell whether two regions agree because of a mark that lies on both: grain, specks, print or glasses.
 
 No one sign is enough, since a hand can lie still and skin can be mottled. So the signs are weighed together.
-None of them needs to know where a region lay in its photo.
+The last two are zero unless it is known where both regions lay in their photos.
 """
 
 import numpy as np
@@ -30,6 +30,8 @@ SIGNS = (
     "deviation of cells",
     "flawed cells",  # between the strokes of print, strangers disagree
     "in place",  # from 1 if the regions did not move at all, as under a mark on regions, down to 0
+    "with the camera",  # 1 if each pixel of one photo lies on the same pixel of the other
+    "elsewhere",  # 1 if it does although the hands lay in different places
 )
 
 _COARSE_SIDE, _FINE_SIDE, _OVERHANG = POC.coarse.side, POC.fine.side, POC.overhang
@@ -55,10 +57,13 @@ def read_signs(
             )
         rigid = rigid if kind else pose
         signs[3 - kind] = np.log(misses / total * _FINE_SIDE + MARKS.least_miss)
-    moved = 0.0
-    for point in layout.points:
-        moved += squared(move(rigid, point)) / len(layout.points)
-    signs[12] = max(1 - np.sqrt(moved) * _FINE_SIDE / MARKS.in_place, 0)
+    moved = _mean_distance(rigid, 0j, 1 + 0j, layout)
+    signs[12] = max(1 - moved / MARKS.in_place, 0)
+    (centre, edge), (probe_centre, probe_edge) = search.references.places[column], search.probe.place
+    if edge != 0 and probe_edge != 0:
+        drift = _mean_distance(rigid, (centre - probe_centre) / probe_edge, edge / probe_edge, layout)
+        signs[13] = 1 - _ramp(drift, MARKS.with_camera)
+        signs[14] = signs[13] * _ramp(moved, MARKS.elsewhere)
     for layer, own in enumerate(search.references.layers[column]):
         other = undo_pose(search.probe.layers[layer], _COARSE_SIDE, pose)
         signs[4 + layer] = measure_discord(own, other)
@@ -87,6 +92,20 @@ def allowed_score(signs: Floats, weights: Floats) -> float:
             worst = min(worst, odds)
         best = max(best, worst)
     return float(np.exp(best))
+
+
+@kernel
+def _mean_distance(pose: Pose, shift: complex, twist: complex, layout: Layout) -> float:
+    """Give the root mean square, in fine pixels, by which a pose misses the map z -> shift + twist * z."""
+    total = 0.0
+    for point in layout.points:
+        total += squared(point + move(pose, point) - shift - twist * point)
+    return float(np.sqrt(total / len(layout.points)) * _FINE_SIDE)
+
+
+@kernel
+def _ramp(value: float, span: tuple[float, float]) -> float:
+    return min(max((value - span[0]) / (span[1] - span[0]), 0), 1)
 
 
 @kernel

@@ -156,6 +156,8 @@ class MarkParameters(NamedTuple):
         left_out: The share of points that the spread leaves out: more than glasses cover.
         cell: The side of the squares in which a texture is judged, in its own pixels.
         in_place: Fine pixels. Two photos of a palm are seldom cut as nearly alike as this.
+        with_camera: Fine pixels across the photo. A mark seems to move by up to the first, not the second.
+        elsewhere: Fine pixels. The finder places a still hand anew by up to the first, seldom the second.
         least_miss: Fine pixels. What rounding leaves of a block's distance from a pose.
         least_discord: What it leaves of the difference between two images.
     """
@@ -164,6 +166,8 @@ class MarkParameters(NamedTuple):
     left_out: float = 0.6
     cell: int = 6
     in_place: float = 1.0
+    with_camera: tuple[float, float] = (1.0, 1.5)
+    elsewhere: tuple[float, float] = (3.0, 7.0)
     least_miss: float = 0.03
     least_discord: float = 0.02
 

@@ -25,12 +25,14 @@ class Sought(NamedTuple):
         coarse_spectra, fine_spectra: (references, points, 2 * frequencies) of their grid's blocks.
         textures: (references, side, side) their padded fine textures.
         layers: (references, 3, side, side) their padded coarse textures, and their two reliefs.
+        places: (references, 2) where they lay in their photos, as `TakesPlace` has it, or zeros.
     """
 
     coarse_spectra: NDArray[np.int8]
     fine_spectra: NDArray[np.int8]
     textures: NDArray[np.int8]
     layers: NDArray[np.int8]
+    places: NDArray[np.complex64]
 
 
 class View(NamedTuple):
@@ -38,6 +40,7 @@ class View(NamedTuple):
 
     texture: NDArray[np.int16]
     layers: NDArray[np.int16]
+    place: NDArray[np.complex64]
 
 
 class Search(NamedTuple):
