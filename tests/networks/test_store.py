@@ -122,7 +122,7 @@ def test_a_damaged_file_is_noticed_and_install_replaces_it(file, folder, state, 
 )
 def test_a_folder_serves_in_place_of_the_maker(file, maker, state, tmp_path, monkeypatch, name, content):
     (tmp_path / name).write_bytes(content)
-    assert state("install", "--from", tmp_path) == "installed"
+    assert state("install", "--from", tmp_path / name) == state("install", "--from", tmp_path) == "installed"
     monkeypatch.setenv("TEGATA_MODELS", str(tmp_path))
     assert (store.obtain(file), maker.requests) == (WEIGHTS, 0)
 

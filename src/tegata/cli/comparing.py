@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 import tegata
-from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
+from tegata._support.defaults import DEFAULT_FMR
 from tegata.cli import options
 from tegata.cli.terminal import Status, say, say_result
 
@@ -33,7 +33,7 @@ def compare(
     explain: Annotated[
         Path | None, Option(metavar="OUT.png", help="Draw the regions, and why they match or do not.")
     ] = None,
-    modality: options.Modality = DEFAULT_MODALITY,
+    modality: options.Modality = None,
     cropped: options.Cropped = False,
     matcher: Annotated[
         str | None, Option(metavar="NAME", help="poc, sift, or embedding, the default for faces.")

@@ -16,13 +16,13 @@ from tegata.errors import TegataError
 def crop(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Photos, at any depth.")],
     out: Annotated[Path, Option(metavar="DIR", help="Where to write the regions, in the same tree.")],
-    modality: options.Modality = DEFAULT_MODALITY,
+    modality: options.Modality = None,
     cropped: options.Cropped = False,
     as_json: options.Json = False,
 ) -> None:
     """Save the region of every photo in a folder, as PNG."""
     with progress_bars() as progress:
-        result = tegata.crop(folder, out, modality=modality, cropped=cropped, progress=progress)
+        result = tegata.crop(folder, out, modality=modality or DEFAULT_MODALITY, cropped=cropped, progress=progress)
     if as_json:
         say_json(result)
     else:
@@ -63,7 +63,7 @@ def evaluate(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Score on this Dask cluster. Its workers see the regions.")
     ] = None,
-    modality: options.Modality = DEFAULT_MODALITY,
+    modality: options.Modality = None,
     cropped: options.Cropped = False,
     matcher: options.Matcher = None,
     ransac: options.Ransac = False,

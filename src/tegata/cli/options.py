@@ -10,7 +10,7 @@ SCORE_HELP = (
     "similarity for embedding. The default is the most accurate."
 )
 
-Modality = Annotated[str, Option("--modality", metavar="NAME", help="What the photos show.")]
+Modality = Annotated[str | None, Option("--modality", metavar="NAME", help="palm (the default) or face.")]
 Cropped = Annotated[bool, Option("--cropped", help="The images are regions already, of any size.")]
 Matcher = Annotated[
     str | None,

@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from tegata import __version__
-from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
+from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, open_atomic
 from tegata._support.parallel import Progress, no_progress
 from tegata.errors import TegataError, UndecidedError
@@ -39,7 +39,7 @@ def evaluate(
     seed: int = 0,
     identity: str | None = None,
     fmr: float = DEFAULT_FMR,
-    modality: str = DEFAULT_MODALITY,
+    modality: str | None = None,
     cropped: bool = False,
     matcher: str | None = None,
     scores: str | Sequence[str] = (),
@@ -62,7 +62,7 @@ def evaluate(
         seed: Chooses the photos to enrol.
         identity: A regular expression whose groups take the label from a photo's relative path.
         fmr: The false match rate at which the `decisions` are made.
-        modality: What the photos show.
+        modality: "palm" or "face". The default is palm, unless the matcher or the photos are for faces.
         cropped: The photos are regions already.
         matcher: The default is "poc" for palms, "embedding" for faces, and "eigenface" for EtC images.
         scores: The scores to measure. The default is the matcher's most accurate.

@@ -81,7 +81,7 @@ def _identify(file: io.BufferedReader) -> Image.Image:
         if start[4:8] != b"ftyp":
             raise
     # Used directly, because registering it would change how the host program's Pillow opens files.
-    from pi_heif import HeifImageFile
+    from pillow_heif import HeifImageFile
 
     file.seek(0)
     heif: Image.Image = HeifImageFile(file)

@@ -107,13 +107,14 @@ def _put_in_place(file: Fetched, folder: PathLike | None) -> bytes:
     found = _path_of(file)
     path = found.with_name(found.name.removesuffix(_PACKED))
     check_outputs([path])
-    content = _download(file, path) if folder is None else _copy(file, _path_in(folder, file))
+    content = _download(file, path) if folder is None else _copy(file, Path(folder).expanduser())
     with open_atomic(path) as stream:
         stream.write(content)
     return content
 
 
-def _copy(file: Fetched, source: Path) -> bytes:
+def _copy(file: Fetched, place: Path) -> bytes:
+    source = place if place.is_file() else _path_in(place, file)
     if content := _read(file, source):
         return content
     fault = "is damaged, or another model" if source.exists() else "is missing"

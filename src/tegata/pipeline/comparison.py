@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from typing import Unpack
 
-from tegata._support.defaults import DEFAULT_FMR, DEFAULT_MODALITY
+from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
 from tegata.errors import TegataError
 from tegata.images import Photo, format_to_write, write_image
@@ -19,7 +19,7 @@ def compare(
     probe: Photo,
     *,
     fmr: float = DEFAULT_FMR,
-    modality: str = DEFAULT_MODALITY,
+    modality: str | None = None,
     cropped: bool = False,
     matcher: str | None = None,
     score: str | None = None,
@@ -32,7 +32,7 @@ def compare(
         reference: The photo that is trusted: a path, bytes, a Pillow image, or a grey or RGB array.
         probe: The photo in question. Swapping the two may change the score a little.
         fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
-        modality: What the photos show.
+        modality: "palm" or "face". The default is palm, unless the matcher or the photos are for faces.
         cropped: The photos are regions already.
         matcher: "poc", "sift" or "embedding". The default is poc for palms, and embedding for faces.
         score: Which of the matcher's scores decides. The default is its most accurate.
