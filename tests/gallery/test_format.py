@@ -84,7 +84,7 @@ def test_a_migration_that_fails_leaves_format_1_whole(old, monkeypatch):
 
 
 def test_a_host_cannot_pass_one_format_off_as_the_other(old):
-    with old.vault._store.transaction(write=True) as transaction:
+    with old.vault.store.transaction(write=True) as transaction:
         transaction.set_head(transaction.head()._replace(format=2))
     with pytest.raises(TamperingError):
         old.people()
@@ -126,7 +126,7 @@ def test_a_record_keeps_the_time_the_place_and_a_faces_colour(tmp_path, modality
 
 
 def test_format_2_is_as_documented(tmp_path):
-    with tegata.Gallery(tmp_path / "a.db", KEY) as gallery:
+    with tegata.Gallery(tmp_path / "a.db", KEY, create=True) as gallery:
         gallery.enroll("Zoë D\u2019Arc", draw_hand(1))
     with closing(sqlite3.connect(tmp_path / "a.db")) as database:
         gallery_id, version, body = database.execute(

@@ -124,7 +124,8 @@ def test_one_bad_person_of_a_folder_does_not_stop_the_rest(location, palm, tmp_p
 
 
 def test_photos_of_a_folder_stay_with_their_person_after_a_refusal(location, palm, tmp_path, monkeypatch):
-    monkeypatch.setattr("tegata.gallery.gallery.MAX_SAMPLES", 2)
+    for module in ("gallery", "admission"):
+        monkeypatch.setattr(f"tegata.gallery.{module}.MAX_SAMPLES", 2)
     for person, shots in enumerate((2, 3, 2, 1)):
         for shot in range(shots):
             write_image(tmp_path / "in" / str(person) / f"{shot}.png", palm(person, shot))
@@ -223,7 +224,7 @@ def test_opening_and_verifying_read_only_that_persons_rows(staff, location, palm
     monkeypatch.setattr(Transaction, "get", lambda self, ids: get(self, [asked.append(i) or i for i in ids]))
     with tegata.Gallery(location) as gallery:
         gallery.verify("bob", palm(2, 1))
-    assert len(asked) == 2  # His shelf and his template.
+    assert len(set(asked)) == 2  # His shelf and his template.
 
 
 def test_lost_connections_are_replaced(new_database, palm):

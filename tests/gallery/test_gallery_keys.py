@@ -17,8 +17,8 @@ def names(*arguments):
         return [each.person for each in gallery.people()]
 
 
-def make(palm, *arguments):
-    with tegata.Gallery(*arguments, cropped=True) as gallery:
+def make(palm, *arguments, **options):
+    with tegata.Gallery(*arguments, cropped=True, **options) as gallery:
         gallery.enroll("alice", palm(1, 0))
 
 
@@ -62,7 +62,7 @@ def test_a_failure_between_key_and_database_loses_nothing(location, tmp_path, pa
                 work()
 
     fail(lambda: make(palm, location, key))
-    make(palm, location, key)
+    make(palm, location, key, create=way != "default")
     with tegata.Gallery(location, key) as gallery:
         fail(lambda: gallery.rekey(tmp_path / "new.key"))
     assert (tmp_path / "new.key").exists()

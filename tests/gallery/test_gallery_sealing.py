@@ -144,7 +144,7 @@ def test_no_deleted_row_can_be_opened_from_the_file_while_others_have_it_open(tm
     def nonces():
         return {body[-12:] for (body,) in other.execute("SELECT body FROM tegata_rows")}
 
-    with tegata.Gallery(path, cropped=True) as gallery:
+    with tegata.Gallery(path) as gallery:
         gallery.create()
         with gallery.vault.writing() as contents:  # Of many sizes, so that SQLite has pages to rearrange.
             contents.add({n: [NewSample("", n, bytes(rng.randrange(30_000)), template, b"")] for n in names})

@@ -107,7 +107,12 @@ def test_it_is_the_default_for_faces(choices, name):
 
 def test_it_is_not_for_palms():
     with pytest.raises(TegataError, match="for faces"):
-        tegata.compare(draw_palm(0), draw_palm(0), cropped=True, matcher="embedding")
+        tegata.compare(draw_palm(0), draw_palm(0), cropped=True, matcher="embedding", modality="palm")
+
+
+def test_to_name_it_is_to_ask_for_faces():
+    faces = draw_face(1, 0), draw_face(1, 1)
+    assert tegata.compare(*faces, matcher="embedding") == tegata.compare(*faces, modality="face")
 
 
 def test_its_thresholds_rise_and_stay_within_reach():

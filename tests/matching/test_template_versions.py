@@ -29,7 +29,7 @@ def marks_of(matcher, template):
     if isinstance(matcher, Sketches) and bytes(matcher.sketch(template)) != template.tobytes():
         parts.append(np.frombuffer(matcher.sketch(template), np.uint8))
     rng, marks = np.random.default_rng(0), []
-    for part in parts:
+    for part in filter(np.any, parts):
         values = part.ravel().astype(float)
         marks += list(rng.normal(size=(2, len(values))) @ values / np.linalg.norm(values))
     return [round(float(mark), 2) for mark in marks]

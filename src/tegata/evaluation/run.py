@@ -9,7 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from tegata import __version__
-from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.defaults import DEFAULT_FACE_MATCHER, DEFAULT_FMR, DEFAULT_MODALITY
 from tegata._support.files import PathLike, open_atomic
 from tegata._support.parallel import Progress, no_progress
 from tegata.errors import TegataError, UndecidedError
@@ -62,7 +62,7 @@ def evaluate(
         seed: Chooses the photos to enrol.
         identity: A regular expression whose groups take the label from a photo's relative path.
         fmr: The false match rate at which the `decisions` are made.
-        modality: "palm" or "face". The default is palm, unless the matcher or the photos are for faces.
+        modality: "palm" or "face". The default is palm, unless the matcher is for faces.
         cropped: The photos are regions already.
         matcher: The default is "poc" for palms, "embedding" for faces, and "eigenface" for EtC images.
         scores: The scores to measure. The default is the matcher's most accurate.
@@ -80,6 +80,7 @@ def evaluate(
     found, protocol = plan_run(folder, probes, enroll, seed, identity)
     paths = (photo.path for photo in found.photos)
     scores = [scores] if isinstance(scores, str) else scores
+    modality = modality or ("face" if matcher == DEFAULT_FACE_MATCHER else DEFAULT_MODALITY)
     pipeline = Pipeline.choose(
         paths, modality=modality, cropped=cropped, matcher=matcher, scores=scores, **options
     )

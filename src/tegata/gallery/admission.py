@@ -65,7 +65,7 @@ def _check_one_person(
             Record.from_bytes(new[at - len(known)].record) for at in group[:_VOTES] if at >= len(known)
         )
         votes = Counter(filter(None, (_side_in(contents, record) for record in (*old, *arriving))))
-        return None if votes["left"] == votes["right"] else votes.most_common(1)[0][0]
+        return max(votes, key=votes.__getitem__, default=None)  # Mirrored photos tie, and the first decides.
 
     templates = [*contents.templates(known), *(sample.template for sample in new)]
     # What is enrolled stands. Of the rest the larger group does, so that a misfiled photo is the one named.

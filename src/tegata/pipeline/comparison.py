@@ -32,7 +32,7 @@ def compare(
         reference: The photo that is trusted: a path, bytes, a Pillow image, or a grey or RGB array.
         probe: The photo in question. Swapping the two may change the score a little.
         fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
-        modality: "palm" or "face". The default is palm, unless the matcher or the photos are for faces.
+        modality: "palm" or "face". The default is palm, unless the matcher is for faces.
         cropped: The photos are regions already.
         matcher: "poc", "sift" or "embedding". The default is poc for palms, and embedding for faces.
         score: Which of the matcher's scores decides. The default is its most accurate.
