@@ -1,6 +1,6 @@
 # ruff: noqa: I001
 from . import errors as errors, etc as etc, keys as keys, matching as matching, metrics as metrics
-from . import regions as regions, scrambling as scrambling
+from . import liveness as liveness, regions as regions, scrambling as scrambling
 from .access import Access as Access
 from .errors import PhotoError as PhotoError, TegataError as TegataError
 from .evaluation import Evaluation as Evaluation, evaluate as evaluate

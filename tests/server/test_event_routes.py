@@ -56,7 +56,7 @@ def test_a_stream_needs_life_is_accepted_once_and_shares_the_fmr(site, palm_file
         access.recognise(site.admin.token),
         [site.gallery.examine(palm_file(1, n)) for n in (1, 2)],
     )
-    alive, still = (Evidence(live, tuple(probes), bytes(range(32)), "") for live in (True, False))
+    alive, still = (Evidence(live, tuple(probes), bytes(range(31)), "") for live in (True, False))
     assert [access.identify(caller, still, 1e-4).summary()["person"] for _ in range(7)] == [None] * 7
     first = access.verify(caller, "alice", alive, 1e-4)
     assert (first.match, first.live) == (True, True)

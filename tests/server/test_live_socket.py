@@ -93,7 +93,7 @@ def test_a_poor_live_frame_gets_the_same_advice_under_any_name(door):
 def test_a_hand_that_jumps_into_view_and_cannot_be_judged_is_not_the_last_one(door, monkeypatch):
     monkeypatch.setattr(visitor, "WATCH", replace(visitor.WATCH, good=2))
     watcher = visitor.Visitor(door.gallery.pipeline(), door.gallery.examine(film(1), live=True).probes)
-    other = np.roll(next(film_hand(2, 1)), 90, axis=1)
+    other = np.roll(next(film_hand(2, 1)), 160, axis=1)
     assert [watcher.see(frame) for frame in (film(1)[0], other, other)] == ["same", "nobody", "unsure"]
 
 

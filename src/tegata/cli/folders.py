@@ -22,7 +22,9 @@ def crop(
 ) -> None:
     """Save the region of every photo in a folder, as PNG."""
     with progress_bars() as progress:
-        result = tegata.crop(folder, out, modality=modality or DEFAULT_MODALITY, cropped=cropped, progress=progress)
+        result = tegata.crop(
+            folder, out, modality=modality or DEFAULT_MODALITY, cropped=cropped, progress=progress
+        )
     if as_json:
         say_json(result)
     else:

@@ -84,5 +84,5 @@ def _identify(file: io.BufferedReader) -> Image.Image:
     from pillow_heif import HeifImageFile
 
     file.seek(0)
-    heif: Image.Image = HeifImageFile(file)
+    heif: Image.Image = HeifImageFile(file)  # type: ignore[no-untyped-call]
     return heif

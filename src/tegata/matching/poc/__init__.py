@@ -122,10 +122,10 @@ class Searcher:
 
     def __call__(self, probe: Template, tried: Flags, mirrored: bool = False) -> Search:
         way, columns = -1 if mirrored else 1, np.flatnonzero(tried)
-        images = (probe[part][..., ::way].astype(np.int16, order="C") for part in ("fine_texture", "layers"))
+        fine, layers = (probe[part][..., ::way].astype(np.int16, "C") for part in ("fine_texture", "layers"))
         centre, edge = probe["place"]
         place = (-centre.conjugate(), edge.conjugate()) if mirrored else (centre, edge)
-        view = View(*images, np.array(place))
+        view = View(fine, layers, np.array(place))
         peaks = search_widely(self._pairs, columns, view.layers[0], make_layout())
         return Search(peaks, columns, self._references, view)
 
