@@ -65,7 +65,7 @@ def build(options):
     growing, key = files_of(options, "growing")
     growing.unlink(missing_ok=True)
     samples = distractor_samples(left_palms())
-    with Gallery(growing, key) as gallery:
+    with Gallery(growing, key, create=True) as gallery:
         photos = [(palm, path) for palm, paths in split_photos()[0].items() for path in paths]
         for name, some in ((100, photos[:100]), ("real", photos[100:])):
             for palm, pairs in itertools.groupby(some, lambda pair: pair[0]):
