@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, Unpack
@@ -105,6 +105,10 @@ class Gallery:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle where the gallery and its key file are, so that another process opens them for itself."""
+        return partial(type(self), **self.vault.arguments()), ()
 
     def close(self) -> None:
         """Drop the connections. Nothing is left to be saved."""

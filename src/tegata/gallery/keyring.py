@@ -27,7 +27,7 @@ class Keyring:
 
     def __init__(self, key: KeyLike | None, gallery_name: str) -> None:
         named = key if key is not None else os.environ.get(KEY_VARIABLE) or None
-        self._named = named if named is None or isinstance(named, Key) else _absolute(named)
+        self.named = named if named is None or isinstance(named, Key) else _absolute(named)
         self._from_environment = key is None
         self._gallery_name = gallery_name
         self._folder = platformdirs.user_config_path("tegata", appauthor=False) / "keys"
@@ -38,7 +38,7 @@ class Keyring:
         if key_id in self._made:
             return self._made[key_id]
         filed = self._filed(gallery_id, key_id)
-        if self._named is None:
+        if self.named is None:
             if filed is None:
                 raise GalleryError(
                     f"{self._gallery_name}: its key, {key_id}, is not in {self._folder}. "
@@ -46,10 +46,10 @@ class Keyring:
                 )
             return self._read(filed, key_id)
         try:  # The named file comes first: its owner may have moved the new key there.
-            return self._read(self._named, key_id, f"Its key is in {filed}." if filed else "")
+            return self._read(self.named, key_id, f"Its key is in {filed}." if filed else "")
         except GalleryError:
             replaced = _text_of(self._default(gallery_id, key_id, ".replaces"))
-            if not (filed and self._from_environment and replaced == str(self._named)):
+            if not (filed and self._from_environment and replaced == str(self.named)):
                 raise
         _log.warning("%s names a replaced key. Using %s instead.", KEY_VARIABLE, filed)
         return self._read(filed, key_id)
@@ -57,7 +57,7 @@ class Keyring:
     def find_any(self, gallery_id: str, key_id: str, name: str) -> Key:
         """Like `find`, but take a filed key if another is named, since a restore may need two."""
         try:
-            return Keyring(self._named, name).find(gallery_id, key_id)
+            return Keyring(self.named, name).find(gallery_id, key_id)
         except GalleryError:
             if not (filed := self._filed(gallery_id, key_id)):
                 raise
@@ -65,7 +65,7 @@ class Keyring:
 
     def place_of(self, sealer: Sealer) -> str:
         """Return the file that holds the key of a sealer."""
-        for source in (self._named, self._filed(sealer.gallery_id, sealer.key_id)):
+        for source in (self.named, self._filed(sealer.gallery_id, sealer.key_id)):
             with suppress(GalleryError):
                 if isinstance(source, Path) and self._read(source, sealer.key_id):
                     return str(source)
@@ -73,7 +73,7 @@ class Keyring:
 
     def names_a_file(self) -> bool:
         """Tell whether a key file was named that exists already."""
-        return isinstance(self._named, Path) and os.path.lexists(self._named)
+        return isinstance(self.named, Path) and os.path.lexists(self.named)
 
     def note_revoked(self, gallery_id: str, token_id: str) -> None:
         """Keep a token's id outside the gallery too, so that it stays revoked if only a backup is left."""
@@ -88,10 +88,10 @@ class Keyring:
 
     def provide(self, gallery_id: str) -> Key:
         """Return the key for a new gallery: the named one if that exists, or a new one, safe on disk."""
-        if isinstance(self._named, Key) or (self._named and os.path.lexists(self._named)):
-            return read_key(self._named, PURPOSE)
+        if isinstance(self.named, Key) or (self.named and os.path.lexists(self.named)):
+            return read_key(self.named, PURPOSE)
         key = Key.generate(PURPOSE)
-        path = self._named or self._default(gallery_id, key.id)
+        path = self.named or self._default(gallery_id, key.id)
         write_key(path, key)
         _log.warning("Made the gallery's key, %s. Back it up: nothing can be read without it.", path)
         return key
@@ -101,17 +101,17 @@ class Keyring:
         target = _absolute(path)
         write_key(target, key)
         self._made[key.id] = key
-        if self._named is None and self._default(gallery_id, old_key_id).exists():
+        if self.named is None and self._default(gallery_id, old_key_id).exists():
             write_key(self._default(gallery_id, key.id), key)
             return
         # A key that its owner keeps elsewhere is not copied: only its place is noted.
-        notes = {".path": target} | ({".replaces": self._named} if isinstance(self._named, Path) else {})
+        notes = {".path": target} | ({".replaces": self.named} if isinstance(self.named, Path) else {})
         try:
             for suffix, noted in notes.items():
                 with open_atomic(self._default(gallery_id, key.id, suffix)) as file:
                     file.write(os.fsencode(noted))
         except TegataError:
-            if self._named is None:
+            if self.named is None:
                 raise
             _log.warning("%s cannot be written. Name the new key from now on.", self._folder)
 

@@ -46,6 +46,15 @@ class Vault:
         self._next_rebuild = 0.0
         self._sealer: Sealer | None = None
 
+    def arguments(self) -> dict[str, Any]:
+        """Return what opens the same gallery from any working folder. It never holds a secret."""
+        key = self.keyring.named
+        if isinstance(key, Key):
+            raise GalleryError(
+                f"{self.name}: a pickle of it would hold its key. Open it with the path of a key file."
+            )
+        return dict(self.choices, location=self.store.location(), key=key, create=self._may_reuse_key)
+
     def exists(self) -> bool:
         """Tell whether the gallery has been made."""
         if self._sealer:

@@ -115,6 +115,10 @@ class Store(ABC):
     patience: float = 120
     _engine: sql.Engine
 
+    def location(self) -> str:
+        """Return what opens this store in another process, or raise if that takes a secret."""
+        return self.address
+
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Transaction]:
         """Commit durably if the block ends well. Writers take turns, among all processes."""

@@ -3,7 +3,7 @@
 import math
 import re
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import sqlalchemy as sql
 
@@ -35,6 +35,14 @@ class PostgresStore(Store):
         from tegata.gallery.store.watchdog import Watchdog
 
         Watchdog(self._engine, lambda: self.patience + _GRACE)
+
+    def location(self) -> str:
+        if any(word in name for name in self._options for word in ("password", "secret", "_key")):
+            raise GalleryError(
+                f"{self.name}: a pickle of it would hold the password in its URL. "
+                "Put that in PGPASSWORD or ~/.pgpass instead."
+            )
+        return f"postgresql:///?{urlencode(self._options, quote_via=quote)}"
 
     def exists(self) -> bool:
         return True
