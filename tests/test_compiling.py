@@ -63,3 +63,30 @@ def test_what_an_older_process_compiles_late_is_not_loaded(package, tmp_path):
     newer = "subprocess.run([sys.executable, '-c', 'import tegata.sums'])"
     assert ask(package, tmp_path, before=f"import subprocess, sys; {edit}; {newer}")[0] == 1
     assert ask(package, tmp_path)[0] == 20
+
+
+def flip_a_bit_of_the_machine_code(content):
+    at = max(content.find(b"\x7fELF"), 0) + 70
+    return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+
+
+def test_damaged_files_heal(package, tmp_path):
+    damages = {
+        "emptied": lambda content: b"",
+        "cut": lambda content: content[: len(content) // 2],
+        "garbage": lambda content: content[::-1],
+        "flipped": flip_a_bit_of_the_machine_code,
+    }
+    cases = {
+        f"{name}_{suffix}": (suffix, harm) for name, harm in damages.items() for suffix in ("nbi", "nbc")
+    }
+    with (package / "sums/__init__.py").open("a") as source:
+        source.writelines(f"@kernel\ndef {name}():\n    return 7\n" for name in cases)
+    kernels = f"kernels = [getattr(tegata.sums, name) for name in {list(cases)}]"
+    run = f"{kernels}; assert all(each() == 7 for each in kernels)"
+    ask(package, tmp_path, run)
+    for name, (suffix, harm) in cases.items():
+        (file,) = package.rglob(f"*.{name}-*.{suffix}")
+        file.write_bytes(harm(file.read_bytes()))
+    ask(package, tmp_path, f"{run}; assert not any(each.stats.cache_hits for each in kernels)")
+    assert ask(package, tmp_path, run) == (1, "")

@@ -1,14 +1,16 @@
 """How Numba kernels are compiled."""
 
 import logging
+import pickle
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,8 +29,34 @@ def kernel(function: Function) -> Function:
         compiled: Any = _compile(cache=True)(function)
     except RuntimeError:  # No folder is writable, so every process compiles for itself.
         return cast(Function, _compile()(function))
+    compiled._cache._cache_file.__class__ = _CheckedFiles
     _drop_stale(Path(compiled.stats.cache_path), _package_of(function))
     return cast(Function, compiled)
+
+
+class _CheckedFiles(caching.IndexDataCacheFile):
+    """Takes a damaged file for a missing one, so that its kernel is compiled and saved again.
+
+    Numba would fail on it in every run, or execute what it holds.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        content = serialize.dumps((key, data))
+        with suppress(OSError):  # On a full disk the kernel still runs.
+            super().save(key, (zlib.crc32(content), content))  # type: ignore[no-untyped-call]
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # Unpickling raises all kinds.
+            checksum, content = super().load(key)  # type: ignore[no-untyped-call]
+            if zlib.crc32(content) == checksum:
+                saved_key, data = pickle.loads(content)
+                return data if saved_key == key else None
+        return None
+
+    def _load_index(self) -> dict[Any, str]:
+        with suppress(Exception):
+            return dict(super()._load_index())  # type: ignore[no-untyped-call]
+        return {}
 
 
 @cache

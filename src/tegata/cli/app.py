@@ -1,13 +1,10 @@
 """The table of commands, and how a run ends."""
 
-import gc
-import logging
 import os
-import sys
 import traceback
-import warnings
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
@@ -15,7 +12,7 @@ from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.cli import comparing, etc, folders, models, serving, tokens
 from tegata.cli.gallery import deciding, enrolling, events, people, upkeep
-from tegata.cli.terminal import NoteHandler, Status, note, say
+from tegata.cli.terminal import Status, note, say
 from tegata.errors import TegataError
 
 app = typer.Typer(
@@ -58,39 +55,44 @@ def _options(
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status. No error may end as 1, which means "no match"."""
+    """Run one command and return its exit status. It is 1, "no match", only if the command says so."""
     try:
-        app(args=arguments, prog_name="tegata")
-    except SystemExit as stop:
-        return int(stop.code or Status.DONE)
-    except Exception as error:
-        if os.environ.get("TEGATA_DEBUG"):
-            traceback.print_exc()
-        note(f"Error: {_describe(error)}")
+        # Left alone, Typer would end with 1 on several kinds of error.
+        return int(app(args=arguments, prog_name="tegata", standalone_mode=False) or Status.DONE)
+    except BaseException as error:
+        if _comes_of_interruption(error):
+            return Status.INTERRUPTED
+        if isinstance(error, SystemExit) and not error.code:
+            return Status.DONE
+        with suppress(Exception):  # Standard error may be closed or full.
+            _report(error)
         return Status.ERROR
-    return Status.DONE
 
 
-def main() -> NoReturn:
-    """Be the program `tegata`."""
-    logger = logging.getLogger("tegata")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(NoteHandler())
-    # Pillow's remarks on a file do not name it, and change nothing.
-    warnings.filterwarnings("ignore", module="PIL")
-    status = run()
-    if status == Status.INTERRUPTED:
-        os._exit(status)  # An orderly exit would wait for the worker threads, which write no files.
-    gc.freeze()  # Spares the exit a search of all Numba's objects for garbage: a fifth of a whole compare.
-    sys.exit(status)
+def _comes_of_interruption(error: BaseException | None) -> bool:
+    """Compiled code that is interrupted raises errors of its own."""
+    return error is not None and (
+        isinstance(error, KeyboardInterrupt) or _comes_of_interruption(error.__context__)
+    )
 
 
-def _describe(error: Exception) -> str:
+def _report(error: BaseException) -> None:
+    if show_usage := getattr(error, "show", None):  # Typer does not export the class of these.
+        show_usage()
+        return
+    if os.environ.get("TEGATA_DEBUG"):
+        traceback.print_exception(error)
+    note(f"Error: {_describe(error)}")
+
+
+def _describe(error: BaseException) -> str:
     match error:
         case TegataError():
             return str(error)
         case OSError(filename=str(path)):
             return f"{path}: {error.strerror}. Check the path and its permissions."
+        case typer.Abort(__cause__=BaseException() as cause):
+            return _describe(cause)
         case MemoryError():
             return "Out of memory. Use fewer or smaller photos, or close other programs."
         case _:
