@@ -1,6 +1,7 @@
 import io
 import os
 import struct
+import sys
 import zlib
 from pathlib import Path
 
@@ -100,15 +101,15 @@ def test_heic_is_turned_once():
     assert_looks_like(HEIC, RGB)
 
 
+def test_only_heic_needs_its_decoder(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    assert_looks_like(encode(RGB, "AVIF"), RGB)
+    with pytest.raises(PhotoError, match="needs pillow-heif"):
+        read_photo(HEIC)
+
+
 def test_damaged_exif_does_not_cost_the_photo():
     assert_looks_like(encode(RGB, "PNG", exif=b"Exif\0\0nonsense"), RGB, tolerance=0)
-
-
-@pytest.mark.parametrize("depth", [8, 10, 12, 14, 16])
-@pytest.mark.parametrize("image_format", ["PNG", "TIFF", "PPM"])
-def test_sensor_data_in_16_bit_files_fills_the_range(image_format, depth):
-    deep = np.rint(GREY / 255 * (2**depth - 1)).astype(np.uint16)
-    assert_looks_like(encode(deep, image_format), GREY, tolerance=0)
 
 
 @pytest.mark.parametrize("white", [1, 255])

@@ -1,10 +1,19 @@
 """The errors that Tegata raises on purpose. Their text is written for the person who reads it."""
 
+import re
 from typing import Self
+
+
+def abridged(message: str) -> str:
+    """Cut words that are longer than any path in use, such as a whole photo that was taken for one."""
+    return re.sub(r"(?<!\S)(\S{60})\S{940,}", r"\1...", message)
 
 
 class TegataError(Exception):
     """Something that the caller can put right. The message names the cause and the remedy."""
+
+    def __str__(self) -> str:
+        return abridged(super().__str__())
 
 
 class PhotoError(TegataError):
@@ -16,6 +25,7 @@ class PhotoError(TegataError):
     """
 
     def __init__(self, reason: str, photo: str | None = None) -> None:
+        photo = photo and abridged(photo)
         super().__init__(reason, photo)
         self.reason = reason
         self.photo = photo

@@ -26,8 +26,8 @@ def demo(
 
 
 def compare(
-    reference: Annotated[Path, Argument(metavar="A", help="The reference photo.")],
-    probe: Annotated[Path, Argument(metavar="B", help="The photo to check against it.")],
+    reference: Annotated[str, Argument(metavar="A", help="The reference photo.")],
+    probe: Annotated[str, Argument(metavar="B", help="The photo to check against it.")],
     fmr: options.Fmr = DEFAULT_FMR,
     score: Annotated[str | None, Option(metavar="NAME", help=options.SCORE_HELP)] = None,
     explain: Annotated[

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from tegata._support.parallel import Progress, no_progress
 from tegata._support.text import printable
+from tegata.errors import abridged
 
 if TYPE_CHECKING:
     from tegata.images.folders import Failure
@@ -45,7 +46,7 @@ def say(line: str = "", *, as_data: bool = False) -> None:
 
 def note(line: str) -> None:
     """Print one line that is no part of the result."""
-    _write(printable(line), sys.stderr)
+    _write(printable(abridged(line)), sys.stderr)
 
 
 def note_failures(failed: Sequence["Failure"]) -> None:

@@ -1,7 +1,5 @@
 """The gallery as its users see it."""
 
-import io
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -11,8 +9,6 @@ from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, Unpack
-
-import numpy as np
 
 from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
 from tegata._support.files import PathLike, check_outputs
@@ -36,7 +32,7 @@ from tegata.gallery.results import (
 )
 from tegata.gallery.traces import Trace, forget
 from tegata.gallery.vault import Vault
-from tegata.images import Photo, write_image
+from tegata.images import Photo, file_of, is_several, write_image
 from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
 from tegata.liveness import Evidence, watch_frames
@@ -50,7 +46,6 @@ Shown: TypeAlias = Photo | Probe | Evidence
 
 Answer = TypeVar("Answer", Decision, Identification)
 Judge = SampleJudge | ModelJudge
-_SINGLE = str | bytes | bytearray | memoryview | io.IOBase | np.ndarray  # iterable, but not over photos
 
 
 class Gallery:
@@ -152,8 +147,7 @@ class Gallery:
             DuplicateError: One of them matches someone else.
             MismatchError: One of them would be a second face, or a second palm of one side.
         """
-        several = isinstance(photos, Iterable) and not isinstance(photos, _SINGLE)
-        listed: Any = photos if several else [photos]
+        listed: Any = photos if is_several(photos) else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         check_count(person, len(listed))
         pipeline = self._pipeline_for([each for each in listed if not isinstance(each, Probe)])
@@ -202,7 +196,7 @@ class Gallery:
         if not isinstance(given, Evidence if live else Probe | Evidence):
             given = watch_frames(self.pipeline(), given) if live else self.pipeline().examine(given)
         if isinstance(given, Evidence) and not given.probes:
-            raise PhotoError(given.advice, os.fspath(photo) if isinstance(photo, str | os.PathLike) else None)
+            raise PhotoError(given.advice, file_of(photo) or None)
         return given
 
     def verify(

@@ -2,6 +2,7 @@
 
 from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.images.reading import SUFFIXES, Photo, Picture, lost_on_reading, read_photo, read_size, to_grey
+from tegata.images.sources import file_of, is_several
 from tegata.images.writing import JPEG_QUALITY, encode_image, format_to_write, write_image
 
 __all__ = [
@@ -11,7 +12,9 @@ __all__ = [
     "Photo",
     "Picture",
     "encode_image",
+    "file_of",
     "format_to_write",
+    "is_several",
     "lost_on_reading",
     "read_photo",
     "read_size",

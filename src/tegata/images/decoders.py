@@ -1,25 +1,51 @@
 """Open an image file with the decoder that its content asks for, within a limit on its size."""
 
-import io
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from typing import Any, BinaryIO
 
-from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError
+from PIL import Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from tegata._support.defaults import MAX_MEGAPIXELS
 from tegata.errors import PhotoError
+from tegata.images import avif, deep, jpeg
+from tegata.images.sources import open_source
 
 # No other decoder sees a user's file. Pillow loads the first three without importing all its plugins.
-_OTHER_FORMATS = ("BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_OTHER_FORMATS = ("BMP", "GIF", "PPM", "WEBP", "AVIF")
 
 
 @contextmanager
 def open_image(photo: object) -> Iterator[Image.Image]:
     """Read the header of a file or its bytes. Within the block, the pixels can be decoded too."""
-    with _open_file(photo) as file, decoding():
+    with open_source(photo) as file, decoding():
         yield _identify(file)
+
+
+def decode(photo: object, max_side: int | None) -> Image.Image:
+    """Return the pixels of a file or its bytes, not yet upright. A JPEG is reduced towards `max_side`."""
+    with open_source(photo) as file, decoding():
+        image = _identify(file)
+        check_size(*image.size)
+        if deep.has_deep_colour(image):
+            return deep.decode_colour(image, _content(file))
+        size = fitted(image.size, max_side) if max_side else image.size
+        image.draft(None, size)
+        try:
+            image.load()
+        except OSError:
+            if image.format in ("JPEG", "MPO") and (whole := jpeg.decode_unended(_content(file), size)):
+                return whole
+            raise
+        if image.format == "AVIF" and (box := avif.crop_box(_content(file), *image.size)):
+            return image.crop(box)
+        return image
+
+
+def fitted(size: tuple[int, int], max_side: int) -> tuple[int, int]:
+    """Return a width and height, shrunk if need be until neither exceeds `max_side`."""
+    scale = min(1, max_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
 @contextmanager
@@ -50,23 +76,22 @@ def check_size(width: int, height: int) -> None:
         raise PhotoError("the image has no pixels. Check how it was cropped.")
 
 
-def _open_file(photo: object) -> io.BufferedReader:
-    if isinstance(photo, bytes | bytearray | memoryview):
-        return io.BufferedReader(io.BytesIO(photo))
-    if not isinstance(photo, str | os.PathLike):
-        raise PhotoError(
-            f"{type(photo).__name__} is no photo. Pass a path, bytes, a Pillow image or an array."
-        )
-    try:
-        return Path(photo).open("rb")
-    except OSError as error:
-        raise PhotoError(
-            f"cannot be opened ({error.strerror}). Check the path and its permissions."
-        ) from error
+def _content(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return file.read()
 
 
-def _identify(file: io.BufferedReader) -> Image.Image:
-    start = file.peek(12)
+def _with_scaled_transparency(png: Any) -> Image.Image:
+    """Pillow scales grey of 1, 2 and 4 bits to 8, but not the level that is to be transparent."""
+    white = {"1": 1, "L;2": 3, "L;4": 15}.get(png.tile[0].args if png.tile else "", 0)
+    if white and png.info.get("transparency", 255) <= white:
+        png.info["transparency"] *= 255 // white
+    return png
+
+
+def _identify(file: BinaryIO) -> Image.Image:
+    start = file.read(12)
+    file.seek(0)
     if not start:
         raise PhotoError("the file is empty. Copy or save the photo again.")
     # `Image.open` would hold these to the host program's limit, which a phone's 200 megapixels exceed.
@@ -74,14 +99,21 @@ def _identify(file: io.BufferedReader) -> Image.Image:
         if start.startswith(b"\xff\xd8\xff"):
             return JpegImagePlugin.jpeg_factory(file)
         if start.startswith(b"\x89PNG"):
-            return PngImagePlugin.PngImageFile(file)
+            return _with_scaled_transparency(PngImagePlugin.PngImageFile(file))
+        if start.startswith(tuple(TiffImagePlugin.PREFIXES)):
+            return deep.TiffFile(file)
+    if start.startswith(tuple(TiffImagePlugin.PREFIXES)):
+        raise PhotoError("this TIFF is damaged, or of a kind that Tegata does not read. Save it as PNG.")
     try:
         return Image.open(file, formats=_OTHER_FORMATS)
     except UnidentifiedImageError:
         if start[4:8] != b"ftyp":
             raise
     # Used directly, because registering it would change how the host program's Pillow opens files.
-    from pillow_heif import HeifImageFile
+    try:
+        from pillow_heif import HeifImageFile
+    except ImportError:
+        raise PhotoError("HEIC needs pillow-heif. Install that, or save the photo as JPEG.") from None
 
     file.seek(0)
     heif: Image.Image = HeifImageFile(file)  # type: ignore[no-untyped-call]

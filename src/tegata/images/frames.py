@@ -9,13 +9,13 @@ from typing import Any, BinaryIO, cast
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from tegata._support.files import PathLike
 from tegata.errors import PhotoError, TegataError
 from tegata.images.decoders import check_size
 from tegata.images.folders import find_photos
 from tegata.images.reading import Photo, Picture, read_photo
+from tegata.images.sources import is_several, path_of
 
 MAX_FRAMES = 1800
 """No more are read from one source. Of a video that is a minute or more."""
@@ -43,34 +43,29 @@ def read_frames(source: Photo | Iterable[Photo], *, max_side: int | None = None)
     Raises:
         TegataError: The source is missing or is no video, or a frame cannot be read.
     """
-    if isinstance(source, str | os.PathLike):
-        frames = _from_path(source, max_side)
+    if (path := path_of(source)) is not None:
+        frames = _from_path(path, max_side)
     else:
-        photos: Iterable[Any] = (
-            source if isinstance(source, Iterable) and not _is_one_photo(source) else [source]
-        )
+        photos: Any = source if is_several(source) or _is_stack(source) else [source]
         frames = (
-            read_photo(
-                photo, max_side=max_side, name=None if isinstance(photo, str | Path) else f"frame {at}"
-            )
+            read_photo(photo, max_side=max_side, name=path_of(photo) or f"frame {at}")
             for at, photo in enumerate(photos, start=1)
         )
     return islice(frames, MAX_FRAMES)
 
 
-def _is_one_photo(source: object) -> bool:
-    if isinstance(source, np.ndarray):
-        return source.ndim < 3 or (source.ndim == 3 and source.shape[2] <= 4)
-    return isinstance(source, bytes | bytearray | memoryview | Image.Image | Picture)
+def _is_stack(source: object) -> bool:
+    return isinstance(source, np.ndarray) and (source.ndim > 3 or (source.ndim == 3 and source.shape[2] > 4))
 
 
 def _from_path(source: PathLike, max_side: int | None) -> Iterator[Picture]:
     path, remedy = Path(source), "Name a video, such as an MP4 or WebM file, or a folder of frames."
-    if path.is_dir():
+    if os.path.isdir(path):  # noqa: PTH112, as Path raises on a name that is too long.
         yield from (read_photo(photo, max_side=max_side) for photo in sorted(find_photos(path), key=_natural))
         return
-    if not path.is_file():
-        raise TegataError(f"{source}: {'not a regular file' if path.exists() else 'no such file'}. {remedy}")
+    if not os.path.isfile(path):  # noqa: PTH113
+        cause = "not a regular file" if os.path.lexists(path) else "no such file"
+        raise TegataError(f"{source}: {cause}. {remedy}")
     try:
         file = path.open("rb")
     except OSError as error:
@@ -93,10 +88,13 @@ def _natural(path: Path) -> list[str | int]:
 def _open_quietly(file: BinaryIO) -> cv2.VideoCapture:
     """Open a video without the complaints of FFmpeg and OpenCV, which would garble ours."""
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    logging: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.12 has its functions at the top.
+    logging: Any = getattr(cv2.utils, "logging", cv2)  # OpenCV 4 has its functions at the top.
     level = logging.getLogLevel()
     logging.setLogLevel(0)
     try:
+        if (cv2.getVersionMajor(), cv2.getVersionMinor()) < (4, 12):  # It takes names only.
+            os.lseek(file.fileno(), 0, os.SEEK_SET)
+            return cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
         return cv2.VideoCapture(cast("cv2.IStreamReader", file), cv2.CAP_FFMPEG, [])
     finally:
         logging.setLogLevel(level)

@@ -1,11 +1,9 @@
 """Turn any photo into upright 8-bit pixels."""
 
-import os
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +12,10 @@ from PIL import ExifTags, Image
 from tegata._support.arrays import Pixels
 from tegata._support.files import PathLike
 from tegata.errors import PhotoError
-from tegata.images.decoders import check_size, decoding, open_image
+from tegata.images.decoders import check_size, decode, decoding, fitted, open_image
+from tegata.images.deep import has_deep_colour, reduce_grey
+from tegata.images.levels import to_8_bits
+from tegata.images.sources import file_of, path_of
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".bmp", ".gif", ".webp"}
@@ -22,7 +23,6 @@ SUFFIXES = frozenset(
 )
 """What marks a file in a folder as a photo. Its content, not its suffix, chooses the decoder."""
 
-_DEPTHS = (1, 8, 10, 12, 14, 16)  # Bits. The first is for values from 0 to 1.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -57,8 +57,11 @@ class Picture:
         return text.decode("latin-1") if isinstance(text, bytes) else str(text)
 
 
-Photo: TypeAlias = PathLike | bytes | Image.Image | NDArray[Any] | Picture
-"""A path, the bytes of an image file, a Pillow image, or a grey or RGB array."""
+Photo: TypeAlias = PathLike | bytes | IO[bytes] | Image.Image | NDArray[Any] | Picture
+"""An image file as a path, bytes, an open file or a data URL; a Pillow image; or a grey or RGB array.
+
+OpenCV's arrays are BGR: pass `frame[..., ::-1]`.
+"""
 
 
 def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = None) -> Picture:
@@ -75,8 +78,8 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
     """
     if isinstance(photo, Picture):
         return photo
-    path = os.fspath(photo) if isinstance(photo, str | os.PathLike) else None
-    name = name or path or "photo"
+    path = path_of(photo)
+    name = name or file_of(photo) or "photo"
     try:
         image = _load(photo, max_side)
         upright = _turn(_shrink(_to_grey_or_rgb(image), max_side), _orientation(image))
@@ -97,8 +100,7 @@ def read_size(photo: PathLike | bytes, *, name: str = "photo") -> tuple[int, int
 def lost_on_reading(path: PathLike) -> list[str]:
     """Name what a readable file shows that the pixels from `read_photo` do not."""
     with open_image(path) as image:
-        # Pillow gives 16-bit colour an 8-bit mode. Only its plan for decoding tells.
-        deep = re.search(r";16[BLN]", str(getattr(image, "tile", ""))) or image.info.get("bit_depth", 8) > 8
+        deep = has_deep_colour(image) or image.info.get("bit_depth", 8) > 8
         losses = {
             "depth beyond 8 bits": deep or image.mode[0] in "IF",
             f"{image.mode} colours": image.mode in ("CMYK", "LAB"),
@@ -122,12 +124,7 @@ def _load(photo: Photo, max_side: int | None) -> Image.Image:
             check_size(*photo.size)
             photo.load()
         return photo
-    with open_image(photo) as image:
-        check_size(*image.size)
-        if max_side:
-            image.draft(None, _fitted(image.size, max_side))
-        image.load()
-    return image
+    return decode(photo, max_side)
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:
@@ -139,26 +136,12 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
             "Pass numbers of shape (height, width) for grey or (height, width, 3) for RGB."
         )
     check_size(*array.shape[:2])
-    return Image.fromarray(_to_8_bits(array))
-
-
-def _to_8_bits(values: NDArray[Any]) -> Pixels:
-    """Scale deep or floating-point values by the smallest usual range that holds them.
-
-    Cameras put 10 or 12 bits into 16-bit files without saying so; by the file's range these would be black.
-    """
-    if values.dtype == np.uint8:
-        return values
-    levels = np.nan_to_num(values.astype(np.float32), copy=False, posinf=0, neginf=0)
-    peak = float(levels.max())
-    white = next((2**depth - 1 for depth in _DEPTHS if peak < 2**depth), peak)
-    levels *= 255 / white
-    return np.rint(levels.clip(0, 255, out=levels), out=levels).astype(np.uint8)
+    return Image.fromarray(to_8_bits(array))
 
 
 def _to_grey_or_rgb(image: Image.Image) -> Image.Image:
     if image.mode == "F" or image.mode.startswith("I"):
-        return Image.fromarray(_to_8_bits(np.asarray(image)))
+        return reduce_grey(image)
     mode = "L" if _is_grey(image) else "RGB"
     if image.has_transparency_data:
         layer = image.convert("RGBA")
@@ -174,15 +157,10 @@ def _is_grey(image: Image.Image) -> bool:
     return Image.getmodebase(image.mode) == "L"
 
 
-def _fitted(size: tuple[int, int], max_side: int) -> tuple[int, int]:
-    scale = min(1, max_side / max(size))
-    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
 def _shrink(image: Image.Image, max_side: int | None) -> Image.Image:
     if not max_side or max(image.size) <= max_side:
         return image
-    return image.resize(_fitted(image.size, max_side), Image.Resampling.HAMMING, reducing_gap=1.5)
+    return image.resize(fitted(image.size, max_side), Image.Resampling.HAMMING, reducing_gap=1.5)
 
 
 def _orientation(image: Image.Image) -> Image.Transpose | None:

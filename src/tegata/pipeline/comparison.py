@@ -1,13 +1,12 @@
 """Decide whether two photos show the same person."""
 
-import os
 from dataclasses import replace
 from typing import Unpack
 
 from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
 from tegata.errors import TegataError
-from tegata.images import Photo, format_to_write, write_image
+from tegata.images import Photo, file_of, format_to_write, write_image
 from tegata.matching import MatcherOptions, choose_scores
 from tegata.matching.protocols import Aligns, Explains, Learns, Unmirrors
 from tegata.pipeline.decision import Decision
@@ -60,10 +59,10 @@ def compare(
     decider.threshold()  # A wrong option is refused before any photo is read.
     if explain is not None:
         format_to_write(explain)
-        check_outputs([explain], inputs=filter(None, map(_file_of, (reference, probe))))
+        check_outputs([explain], inputs=filter(None, map(file_of, (reference, probe))))
 
-    first = pipeline.examine(reference, _file_of(reference) or "the reference")
-    second = pipeline.examine(probe, _file_of(probe) or "the probe")
+    first = pipeline.examine(reference, file_of(reference) or "the reference")
+    second = pipeline.examine(probe, file_of(probe) or "the probe")
     references = engine.references([first.template], [first.region.name])
     advice = " ".join(f"{each.region.name}: {each.advice}" for each in (first, second) if each.advice)
     decision = decider.verify(
@@ -97,8 +96,3 @@ def compare(
         method = f"{score_name} of {engine.name}" + (" with RANSAC" if options.get("ransac") else "")
         write_image(explain, draw_explanation(first.region, second.region, correspondences, decision, method))
     return decision
-
-
-def _file_of(photo: Photo) -> str:
-    """Return the path that a photo comes from, or "". A Pillow image remembers its file."""
-    return os.fsdecode(photo if isinstance(photo, str | os.PathLike) else getattr(photo, "filename", ""))

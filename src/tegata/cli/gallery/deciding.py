@@ -1,6 +1,5 @@
 """The commands that ask a gallery whom a photo shows."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit
@@ -11,7 +10,7 @@ from tegata._support.parallel import map_on_cores
 from tegata.cli import options
 from tegata.cli.gallery.arguments import Person, without_strays
 from tegata.cli.terminal import Status, note, say, say_json, say_result
-from tegata.errors import GalleryError, PhotoError, TegataError
+from tegata.errors import GalleryError, PhotoError, TegataError, abridged
 
 if TYPE_CHECKING:
     from tegata.gallery import Identification, Probe
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 
 def verify(
     person: Person,
-    photo: Annotated[Path, Argument(metavar="PHOTO", help="The photo to check.")],
+    photo: Annotated[str, Argument(metavar="PHOTO", help="The photo to check.")],
     fmr: options.Fmr = DEFAULT_FMR,
     live: options.Live = False,
     location: options.Location = None,
@@ -67,7 +66,7 @@ def identify(
             found = gallery.identify(probe, fmr=fmr)
             answers.append({"photo": photo, **found.summary()})
             if not as_json:
-                say(f"{photo}: {_describe_identification(found)}")
+                say(f"{abridged(photo)}: {_describe_identification(found)}")
     if as_json:
         say_json(answers)
     raise Exit(max(map(_status_of, answers)))
