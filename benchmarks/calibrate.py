@@ -19,6 +19,7 @@ from tuning import ALTERATIONS, CASIA, TUNING_SETS, regions_of, samples_of, scor
 
 import tegata.matching
 from tegata._support.defaults import DEFAULT_FMR
+from tegata.calibration.fitting import EXPONENTS, fit_thresholds
 from tegata.matching.fusion import Fusion, fit_fusion
 from tegata.pipeline import Pipeline
 from tegata.regions import MODALITIES
@@ -26,42 +27,14 @@ from tegata.regions import MODALITIES
 FUSIONS = Path(tegata.__file__).parent / "matching/points/fusions.json"
 CALIBRATIONS = Path(tegata.__file__).parent / "pipeline/calibrations"
 
-EXPONENTS = np.array([-1, -2, -3, -4, -5, -6, -10])
-"""log10 of the FMRs that get a threshold. Those between are interpolated."""
-
-MARGIN = 20
-"""The threshold for an FMR is the one at which the worst tuning set has that FMR over this."""
-
 COPIES = 400
 """Photos of each set that are altered for the proof. No threshold is fitted on them."""
-
-FEWEST_ABOVE = 20
-"""A quantile counts as measured if this many impostor pairs lie above it."""
-
 
 VARIANTS = [
     tegata.matching.create_matcher(name, ransac=ransac)
     for name in ("poc", "sift")
     for ransac in (False, True)
 ]
-
-
-def tail_quantiles(impostor, rates):
-    """Return scores that impostors exceed at most at these rates.
-
-    Beyond the lowest rate that is measured, the tail is taken to be exponential: the score goes on rising
-    as much for each tenfold rarer rate as it did, on average, over the last hundredfold.
-    """
-    lowest = FEWEST_ABOVE / len(impostor)
-    last, earlier = np.quantile(impostor, [1 - lowest, 1 - 100 * lowest], method="higher")
-    measured = np.quantile(impostor, 1 - np.maximum(rates, lowest), method="higher")
-    return measured + (last - earlier) / 2 * np.log10(np.maximum(lowest / rates, 1))
-
-
-def fit_thresholds(impostors, rates):
-    """Return thresholds that keep to the rates on every set. They lie above any tied scores."""
-    worst = np.max([tail_quantiles(impostor, np.asarray(rates) / MARGIN) for impostor in impostors], axis=0)
-    return np.floor(worst * 1e5 + 1.5) / 1e5
 
 
 @cache
@@ -89,6 +62,10 @@ def score_impostors(matcher, tuning, names, fusions):
     return scores | impostor | {"fused": Fusion(**fusions[matcher.variant])(*parts[1])}
 
 
+def rounded_up(thresholds, digits):
+    return np.ceil(thresholds * 10**digits) / 10**digits
+
+
 def write_json(path, values):
     text = json.dumps(values, indent=2, sort_keys=True)
     path.write_text(re.sub(r"\[\s+([^][]*?)\s+]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n")
@@ -109,7 +86,7 @@ def calibrate(matcher, sets, names, fusions, write):
     scores, curves = [score_impostors(matcher, tuning, names, fusions) for tuning in sets], {}
     for name in names:
         impostors = [each[name] for each in scores]
-        curves[name] = fit_thresholds(impostors, 10.0**EXPONENTS).tolist()
+        curves[name] = rounded_up(fit_thresholds(impostors, 10.0**EXPONENTS), 5).tolist()
         without = [
             fit_thresholds(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(impostors))
         ]

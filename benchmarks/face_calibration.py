@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from calibrate import EXPONENTS, save_curves, tail_quantiles, write_json
+from calibrate import rounded_up, save_curves, write_json
 from face_sets import MATCHER, flawed_sets, lfw_training_photos, tuning_sets
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from tegata._support.defaults import DEFAULT_FMR
+from tegata.calibration import fitting
 from tegata.matching.embedding import matcher
 from tegata.matching.embedding.matcher import FAR, Crowding, shipped_crowding
 from tegata.pipeline import Pipeline
@@ -99,10 +100,8 @@ def fit_flaws(crowding, flawed, threshold):
 
 
 def fit_thresholds(crowding, sets, rates):
-    """Return thresholds that keep to the rates on every set. The tail is exponential in the log distance."""
-    logs = (-np.log(np.maximum(1 - faces.all_pairs(crowding)[1], 1e-9)) for faces in sets.values())
-    worst = np.max([tail_quantiles(each, np.asarray(rates) / MARGIN) for each in logs], axis=0)
-    return np.ceil((1 - np.exp(-worst.astype(float))) * 1e4) / 1e4
+    impostors = (faces.all_pairs(crowding)[1] for faces in sets.values())
+    return rounded_up(fitting.fit_thresholds(impostors, rates, MARGIN, MATCHER.best_score), 4)
 
 
 def fit_crowding(sets, flawed):
@@ -120,9 +119,9 @@ def main():
     fitted = {name: np.asarray(value).tolist() for name, value in crowding._asdict().items()}
     write_json(Path(matcher.__file__).with_name("crowding.json"), fitted)
     shipped_crowding.cache_clear()
-    thresholds = fit_thresholds(crowding, sets, 10.0**EXPONENTS).tolist()
+    thresholds = fit_thresholds(crowding, sets, 10.0**fitting.EXPONENTS).tolist()
     save_curves(Pipeline(MATCHER, "face"), {MATCHER.score_names[0]: thresholds})
-    print(f"Thresholds at log10 FMR {EXPONENTS.tolist()}: {thresholds}")
+    print(f"Thresholds at log10 FMR {fitting.EXPONENTS.tolist()}: {thresholds}")
 
 
 if __name__ == "__main__":

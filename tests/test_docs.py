@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -25,7 +26,14 @@ PAGES = [
     path.relative_to(ROOT).as_posix()
     for path in (*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md")))
 ]
-WITH_EXAMPLES = ["README.md", "docs/guide.md", "docs/reference.md", "docs/gallery.md", "docs/evaluation.md"]
+WITH_EXAMPLES = [
+    "README.md",
+    "docs/guide.md",
+    "docs/reference.md",
+    "docs/gallery.md",
+    "docs/evaluation.md",
+    "docs/library.md",
+]
 ALICE = ("a", "b", "right-1", "right-2", "probe", "probe-1", "probe-2")
 
 
@@ -45,6 +53,8 @@ def photos(tmp_path_factory):
             write_image(folder / "palms" / name / f"{shot}.jpg", draw_hand(person, shot))
             write_image(folder / "faces" / name / f"{shot}.jpg", draw_face(person, shot))
     shutil.copytree(folder / "palms", folder / "staff")
+    for person, shot in product(range(10, 19), range(3)):
+        write_image(folder / "camera" / str(person) / f"{shot}.jpg", draw_hand(person, shot))
     return folder
 
 
@@ -104,7 +114,8 @@ def names_shown():
     """Return each dotted name of the manual, with the members that the reference lists beside it."""
     text = "".join((ROOT / page).read_text(encoding="utf-8") for page in PAGES)
     names = set(re.findall(r"(?<![\w/.@-])tegata(?:\.[A-Za-z_]\w*)+(?![\w./])", text)) - {
-        "tegata.example.org"
+        "tegata.example.org",
+        "tegata.matchers",  # a group of entry points
     }
     for module, members in re.findall(r"^from (tegata[\w.]*) import (.+)", text, re.MULTILINE):
         names |= {f"{module}.{member}" for member in members.split(", ")}

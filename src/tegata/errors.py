@@ -42,6 +42,14 @@ class ModelError(TegataError):
     """A pretrained network is damaged or cannot be had, so that no photo can be matched."""
 
 
+class TemplateError(TegataError):
+    """A template is damaged, or was made by another pipeline than the one that is to use it."""
+
+
+class UnknownMatcherError(TegataError):
+    """No installed package offers a matcher of this name."""
+
+
 class UnknownPersonError(TegataError):
     """Nobody of this name is enrolled."""
 

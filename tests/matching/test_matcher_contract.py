@@ -15,6 +15,7 @@ from tegata.keys import Key
 from tegata.matching import MATCHERS, create_matcher
 from tegata.matching.protocols import (
     Aligns,
+    Bounded,
     Calibrated,
     Explains,
     Learns,
@@ -95,9 +96,9 @@ DECLARED = {
     "poc": {Sketches, Explains, Warms},
     "sift": {Explains, Warms},
     "eigenface": {Learns, TakesScrambled, Warms},
-    "embedding": {Aligns, Sketches, TakesColour, Warms},
+    "embedding": {Aligns, Bounded, Sketches, TakesColour, Warms},
 }
-ABILITIES = (Aligns, Calibrated, Explains, Learns, Sketches, TakesColour, TakesScrambled, Warms)
+ABILITIES = (Aligns, Bounded, Calibrated, Explains, Learns, Sketches, TakesColour, TakesScrambled, Warms)
 
 
 def those_that(ability):

@@ -10,22 +10,22 @@ import typer
 
 from tegata import __version__
 from tegata._support.defaults import MAX_MEGAPIXELS
-from tegata.cli import comparing, etc, folders, models, serving, tokens
-from tegata.cli.gallery import deciding, enrolling, events, people, upkeep
+from tegata.cli import calibrating, comparing, etc, folders, models, serving, tokens
+from tegata.cli.gallery import deciding, enrolling, events, people, thresholds, upkeep
 from tegata.cli.terminal import Status, note, say
 from tegata.errors import TegataError
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
-for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluate):
+for command in (comparing.demo, comparing.compare, folders.crop, folders.evaluate, calibrating.calibrate):
     app.command()(command)
 for asking in (enrolling.enroll, deciding.verify, deciding.identify):
     app.command()(asking)
 app.command("list")(people.list_people)
 for running in (people.show, people.rename, people.remove, events.events):
     app.command()(running)
-for keeping in (upkeep.backup, upkeep.restore, upkeep.rekey, serving.serve):
+for keeping in (upkeep.backup, upkeep.restore, upkeep.rekey, thresholds.thresholds, serving.serve):
     app.command()(keeping)
 app.add_typer(tokens.app, name="token")
 app.add_typer(models.app, name="models")

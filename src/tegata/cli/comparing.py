@@ -36,9 +36,10 @@ def compare(
     modality: options.Modality = None,
     cropped: options.Cropped = False,
     matcher: Annotated[
-        str | None, Option(metavar="NAME", help="poc, sift, or embedding, the default for faces.")
+        str | None, Option(metavar="NAME", help="poc, sift, embedding (for faces), or another package's.")
     ] = None,
     ransac: options.Ransac = False,
+    calibration: options.Calibration = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell whether two photos show the same palm or face.
@@ -54,6 +55,7 @@ def compare(
         matcher=matcher,
         score=score,
         ransac=ransac,
+        calibration=calibration,
         explain=explain,
     )
     say_result(decision.summary(), str(decision), as_json)

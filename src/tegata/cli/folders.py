@@ -72,6 +72,7 @@ def evaluate(
     kernel: options.Kernel = None,
     components: options.Components = None,
     lighting: options.Lighting = None,
+    calibration: options.Calibration = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure error rates on a labelled folder.
@@ -98,6 +99,7 @@ def evaluate(
             kernel=kernel,
             components=components,
             lighting=lighting,
+            calibration=calibration,
             progress=progress,
         )
     if as_json:

@@ -17,8 +17,13 @@ Matcher = Annotated[
     Option(
         "--matcher",
         metavar="NAME",
-        help="poc (the default for palms), embedding (for faces), eigenface (for EtC images) or sift.",
+        help="poc (the default for palms), embedding (for faces), eigenface (for EtC images), sift, "
+        "or one that another package offers.",
     ),
+]
+Calibration = Annotated[
+    Path | None,
+    Option("--calibration", metavar="FILE", help="Decide by the thresholds that tegata calibrate wrote."),
 ]
 Kernel = Annotated[
     str | None, Option("--kernel", metavar="NAME", help="For eigenface: linear, poly or rbf (the default).")
@@ -61,6 +66,10 @@ KeyFile = Annotated[
 ]
 Create = Annotated[
     bool, Option("--create", help="Make a new gallery even though the key that is named exists already.")
+]
+KeptCalibration = Annotated[
+    Path | None,
+    Option("--calibration", metavar="FILE", help="Thresholds from tegata calibrate. The gallery keeps them."),
 ]
 GalleryModality = Annotated[
     str | None,

@@ -36,6 +36,7 @@ def serve(
     kernel: options.Kernel = None,
     components: options.Components = None,
     lighting: options.Lighting = None,
+    calibration: options.KeptCalibration = None,
 ) -> None:
     """Serve a gallery over HTTP, with a camera page.
 
@@ -54,6 +55,7 @@ def serve(
         kernel=kernel,
         components=components,
         lighting=lighting,
+        calibration=calibration,
     ) as gallery:
         server.serve(
             gallery,

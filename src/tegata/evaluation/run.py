@@ -23,10 +23,11 @@ from tegata.evaluation.results import Evaluation, EvaluationSettings, Seconds
 from tegata.evaluation.samples import Sample, extract_samples
 from tegata.evaluation.score_file import ScoreWriter
 from tegata.evaluation.tiles import TileScores, join_rows, score_on_cores
-from tegata.matching import MatcherOptions, choose_scores
+from tegata.matching import MatcherLike, MatcherOptions, choose_scores
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Decider, Pipeline
 from tegata.pipeline.decider import check_fmr
+from tegata.pipeline.own_calibration import CalibrationLike
 from tegata.regions import extract_region
 from tegata.regions.face.noticing import spread
 
@@ -41,7 +42,8 @@ def evaluate(
     fmr: float = DEFAULT_FMR,
     modality: str | None = None,
     cropped: bool = False,
-    matcher: str | None = None,
+    matcher: MatcherLike | None = None,
+    calibration: CalibrationLike | None = None,
     scores: str | Sequence[str] = (),
     score_file: PathLike | None = None,
     report: PathLike | None = None,
@@ -65,6 +67,8 @@ def evaluate(
         modality: "palm" or "face". The default is palm, unless the matcher is for faces.
         cropped: The photos are regions already.
         matcher: The default is "poc" for palms, "embedding" for faces, and "eigenface" for EtC images.
+            It may be your own, as in `compare`.
+        calibration: What `calibrate` returned or wrote, for the `decisions`.
         scores: The scores to measure. The default is the matcher's most accurate.
         score_file: Write every pair, with the first of `scores`, to this CSV file.
         report: Write an HTML report to this file.
@@ -83,7 +87,7 @@ def evaluate(
     modality = modality or ("face" if matcher == DEFAULT_FACE_MATCHER else DEFAULT_MODALITY)
     pipeline = Pipeline.choose(
         paths, modality=modality, cropped=cropped, matcher=matcher, scores=scores, **options
-    )
+    ).calibrated(calibration)
     if isinstance(chosen := pipeline.matcher, Learns) and isinstance(protocol, AllPairs):
         raise TegataError(
             f"The matcher {chosen.name} learns from enrolled photos. Give --enroll or --probes."

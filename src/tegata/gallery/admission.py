@@ -7,9 +7,10 @@ from typing import Any
 from tegata.errors import DuplicateError, MismatchError, TegataError
 from tegata.gallery.contents import Contents, Entry
 from tegata.gallery.judging import Duplicate
-from tegata.gallery.records import NewSample, Record
+from tegata.gallery.records import NewSample
 from tegata.gallery.results import Enrolment
 from tegata.matching.protocols import Learns
+from tegata.pipeline.record import Record
 from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
 

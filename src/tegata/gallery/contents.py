@@ -21,14 +21,16 @@ from numpy.typing import NDArray
 
 from tegata._support.arrays import Pixels
 from tegata.errors import GalleryError, PhotoError, TwinsError, UndecidedError, UnknownPersonError
-from tegata.gallery.migration import shelved_as
+from tegata.gallery.brought import Brought
+from tegata.gallery.migration import shelved_as, upgraded_record
 from tegata.gallery.names import as_read
-from tegata.gallery.records import NewSample, Record
+from tegata.gallery.records import NewSample
 from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Transaction
 from tegata.pipeline import Decider, Pipeline
+from tegata.pipeline.record import Record
 from tegata.regions.face.noticing import LOOKS
 
 MODEL = "model"
@@ -53,15 +55,18 @@ class Entry(NamedTuple):
 class Contents:
     """A gallery as one transaction sees it. Methods that change it need one that holds the write lock."""
 
-    def __init__(self, transaction: Transaction, sealer: Sealer, state: State) -> None:
+    def __init__(
+        self, transaction: Transaction, sealer: Sealer, state: State, brought: Brought | None = None
+    ) -> None:
         self.transaction = transaction
         self.sealer = sealer
         self.state = state
+        self._brought = brought or Brought()
 
     @cached_property
     def pipeline(self) -> Pipeline:
         """Made only on demand, since a matcher is slow to import."""
-        return Pipeline.from_settings(self.state.settings, self.transaction.name)
+        return self._brought.pipeline(self.state, self.transaction.name)
 
     @property
     def is_stale(self) -> bool:
@@ -161,7 +166,8 @@ class Contents:
 
     def records(self, samples: Sequence[Entry]) -> Iterable[Record]:
         """Yield what is kept of each sample's photo."""
-        return map(Record.from_bytes, self._rows.read([self._record_place(sample) for sample in samples]))
+        stored = self._rows.read([self._record_place(sample) for sample in samples])
+        return (Record.from_bytes(upgraded_record(each)) for each in stored)
 
     def note(self, name: str) -> bytes | None:
         """Return what `set_note` kept under this name."""

@@ -16,6 +16,7 @@ from tegata._support.parallel import Progress, map_on_cores, no_progress
 from tegata.errors import GalleryError, ModelError, PhotoError, TegataError
 from tegata.gallery import backup, people
 from tegata.gallery.admission import MAX_SAMPLES, admit, check_count
+from tegata.gallery.brought import Brought, kept_calibration
 from tegata.gallery.events import Event, EventLog, parse_time
 from tegata.gallery.judging import SampleJudge
 from tegata.gallery.learning import ModelJudge
@@ -36,12 +37,13 @@ from tegata.images import Photo, file_of, is_several, write_image
 from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
 from tegata.liveness import Evidence, watch_frames
-from tegata.matching import MatcherOptions, check_option_names
+from tegata.matching import MatcherLike, MatcherOptions, check_option_names
 from tegata.matching.protocols import Learns
-from tegata.pipeline import Decision, Identification, Pipeline, Probe
+from tegata.pipeline import Decision, Identification, Pipeline, Probe, Template
+from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration
 from tegata.scrambling.recognition import first_scrambling
 
-Shown: TypeAlias = Photo | Probe | Evidence
+Shown: TypeAlias = Photo | Template | Probe | Evidence
 """What a decision is made on: a photo, or what was made of one or of a stream of frames."""
 
 Answer = TypeVar("Answer", Decision, Identification)
@@ -63,7 +65,9 @@ class Gallery:
             Otherwise that is taken for a wrong location.
         modality: What the photos show.
         cropped: The photos are regions already.
-        matcher: "poc", "sift", "embedding" or "eigenface". The default is that of `evaluate`.
+        matcher: "poc", "sift", "embedding", "eigenface", or your own, as in `compare`. One that is no
+            entry point must be passed whenever photos are to be matched.
+        calibration: What `calibrate` returned or wrote. The gallery keeps it at the next enrolment.
         options: The matcher's own: see `MatcherOptions`.
 
     Raises:
@@ -79,12 +83,17 @@ class Gallery:
         create: bool = False,
         modality: str | None = None,
         cropped: bool | None = None,
-        matcher: str | None = None,
+        matcher: MatcherLike | None = None,
+        calibration: CalibrationLike | None = None,
         **options: Unpack[MatcherOptions],
     ) -> None:
         check_option_names(options)
         self.vault = Vault(
-            location, key, dict(options, modality=modality, cropped=cropped, matcher=matcher), create
+            location,
+            key,
+            dict(options, modality=modality, cropped=cropped, matcher=matcher),
+            create,
+            calibration,
         )
         self.name = self.vault.name
         try:
@@ -110,11 +119,27 @@ class Gallery:
         self.vault.close()
 
     def create(self) -> None:
-        """Make the gallery now, with nobody in it, unless it exists."""
+        """Make the gallery now, with nobody in it, unless it exists. It keeps any calibration given."""
         if not self.vault.exists():
             pipeline = self._pipeline_for([])
             pipeline.warm()  # A model that cannot be had must fix no settings.
             self.vault.create(pipeline)
+        self._keep_given_calibration()
+
+    def calibration(self) -> OwnCalibration | None:
+        """Return the calibration that the gallery keeps, if any."""
+        with self.vault.reading() as contents:
+            return kept_calibration(contents.state, self.name)
+
+    def keep_calibration(self, calibration: CalibrationLike | None) -> None:
+        """From now on decide by this calibration in every process, or with None by the matcher's own."""
+        brought = Brought.of(self.vault.brought.matcher, calibration)
+        with self.vault.writing() as contents:
+            contents.state.calibration = brought.calibration.document() if brought.calibration else None
+            pipeline = brought.pipeline(contents.state, self.name)
+            if not isinstance(pipeline.matcher, Learns):  # Refuse to be left with no thresholds.
+                pipeline.decider(DEFAULT_FMR).threshold()
+        self.vault.brought = replace(brought, calibration=None)
 
     def pipeline(self) -> Pipeline:
         """Return how the gallery reads and matches photos. Once it has a sample, that never changes."""
@@ -354,11 +379,18 @@ class Gallery:
                 forget(contents, Trace("attempts", "person", person))
             if enrolment.added:
                 EventLog(contents).append(Event(kind="enroll", person=person, terminal=terminal))
-            return enrolment
+        self._keep_given_calibration()
+        return enrolment
+
+    def _keep_given_calibration(self) -> None:
+        if given := self.vault.brought.calibration:
+            self.keep_calibration(given)
 
     def _pipeline_for(self, photos: Sequence[Photo]) -> Pipeline:
         if not self.vault.exists():
-            pipeline = Pipeline.choose(photos, **self.vault.choices)
+            pipeline = Pipeline.choose(
+                photos, calibration=self.vault.brought.calibration, **self.vault.choices
+            )
             if not isinstance(pipeline.matcher, Learns):  # Refuse to make a gallery that could never decide.
                 pipeline.decider(DEFAULT_FMR).threshold()
             return pipeline

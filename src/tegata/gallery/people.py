@@ -6,9 +6,9 @@ from tegata.errors import TegataError
 from tegata.gallery.contents import Contents, Entry
 from tegata.gallery.events import Event, EventLog
 from tegata.gallery.names import new_name
-from tegata.gallery.records import Record
 from tegata.gallery.results import Dossier, HeldSample, Member
 from tegata.gallery.traces import Page, Trace, forget
+from tegata.pipeline.record import Record
 
 
 def show(contents: Contents, person: str) -> Dossier:

@@ -24,6 +24,7 @@ class State:
         shelves: The id of each shelf's rows, or "" for an empty shelf.
         notes: The id of each note's row, by its name.
         faces: The samples are cropped faces, though the settings say palm.
+        calibration: The `OwnCalibration.document` that the gallery decides by, if it has one.
         format: That of the head, which is not sealed but is bound to its body.
     """
 
@@ -34,6 +35,7 @@ class State:
     shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
     notes: dict[str, str] = field(default_factory=dict)
     faces: bool = False
+    calibration: dict[str, Any] | None = None
     format: int = FORMAT
 
     @classmethod

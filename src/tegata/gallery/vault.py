@@ -13,6 +13,7 @@ import platformdirs
 
 from tegata._support.files import PathLike
 from tegata.errors import GalleryError, StoreError
+from tegata.gallery.brought import Brought
 from tegata.gallery.contents import Contents
 from tegata.gallery.keyring import PURPOSE, Keyring
 from tegata.gallery.sealing import Sealer
@@ -20,6 +21,7 @@ from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike, refuse_existing
 from tegata.pipeline import Pipeline
+from tegata.pipeline.own_calibration import CalibrationLike
 
 GALLERY_VARIABLE = "TEGATA_GALLERY"
 
@@ -33,8 +35,14 @@ class Vault:
     """
 
     def __init__(
-        self, location: PathLike | None, key: KeyLike | None, choices: Mapping[str, Any], create: bool = False
+        self,
+        location: PathLike | None,
+        key: KeyLike | None,
+        choices: Mapping[str, Any],
+        create: bool = False,
+        calibration: CalibrationLike | None = None,
     ) -> None:
+        self.brought = Brought.of(choices.get("matcher"), calibration)
         if location is None:
             default = platformdirs.user_data_path("tegata", appauthor=False) / "gallery.db"
             location = os.environ.get(GALLERY_VARIABLE) or default
@@ -53,7 +61,13 @@ class Vault:
             raise GalleryError(
                 f"{self.name}: a pickle of it would hold its key. Open it with the path of a key file."
             )
-        return dict(self.choices, location=self.store.location(), key=key, create=self._may_reuse_key)
+        return dict(
+            self.choices,
+            location=self.store.location(),
+            key=key,
+            create=self._may_reuse_key,
+            calibration=self.brought.calibration,
+        )
 
     def exists(self) -> bool:
         """Tell whether the gallery has been made."""
@@ -77,7 +91,8 @@ class Vault:
             gallery_id = secrets.token_hex(8)
             transaction.create_tables()
             sealer = Sealer(self.keyring.provide(gallery_id), gallery_id, self.name)
-            transaction.set_head(State(pipeline.settings, pipeline.identity).seal(sealer))
+            kept = pipeline.calibration.document() if pipeline.calibration else None
+            transaction.set_head(State(pipeline.settings, pipeline.identity, calibration=kept).seal(sealer))
         logging.getLogger(__name__).warning("Made a new gallery, %s.", self.store.address)
 
     @contextmanager
@@ -129,7 +144,8 @@ class Vault:
     def check_choices(self, settings: Mapping[str, Any]) -> None:
         """Raise if the caller named an option that contradicts these `Pipeline.settings`."""
         remembered = {**settings, "matcher": settings["matcher_name"], **settings["options"]}
-        for option, choice in self.choices.items():
+        named = {"matcher": self.brought.matcher.name} if self.brought.matcher is not None else {}
+        for option, choice in {**self.choices, **named}.items():
             if choice is not None and choice != (value := remembered.get(option) or False):
                 made = (
                     f"with{'' if value else 'out'} --{option}{'' if isinstance(value, bool) else f' {value}'}"
@@ -181,4 +197,4 @@ class Vault:
         state = State.open(head, sealer)
         self.check_choices(state.settings)
         self._sealer = sealer
-        return Contents(transaction, sealer, state)
+        return Contents(transaction, sealer, state, self.brought)

@@ -45,12 +45,12 @@ class Thresholds(Protocol):
 class Matcher(Protocol):
     """Turns regions into templates, and pairs of templates into scores.
 
-    It is a frozen dataclass whose fields are its options. It can be pickled, and called from many threads.
+    If it has options, it is a frozen dataclass of them. It can be pickled, and called from many threads.
     """
 
     @property
     def name(self) -> str:
-        """The matcher's key in `MATCHERS`."""
+        """The matcher's key in `MATCHERS`, or the name of its entry point if it has one."""
 
     @property
     def variant(self) -> str:
@@ -140,6 +140,15 @@ class Calibrated(Protocol):
 
     def calibration(self, modality: str, score: str) -> dict[int, float] | None:
         """Give a score's threshold at some values of log10 FMR, if it has any."""
+
+
+@runtime_checkable
+class Bounded(Protocol):
+    """Has scores that end somewhere, which extrapolated thresholds approach and do not pass."""
+
+    @property
+    def best_score(self) -> float:
+        """What a photo scores against itself."""
 
 
 @runtime_checkable

@@ -95,7 +95,7 @@ class SiftMatcher(PointwiseMatcher):
         self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
-        sizes, positions = references["size"].copy(), references["points"].copy()
+        sizes, positions = references["size"].clip(0, SIFT.keypoints), references["points"].copy()
         descriptors = as_pairs(references["descriptors"])
         lengths = _squared_lengths(descriptors.view(np.int16))
         for probe in probes:

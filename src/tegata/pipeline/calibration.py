@@ -1,4 +1,4 @@
-"""The thresholds that `benchmarks/calibrate.py` fits on the tuning sets, in one file for each matcher."""
+"""A score's thresholds at any FMR, and those that are shipped, in one file for each matcher."""
 
 import json
 import math
@@ -27,7 +27,8 @@ class Calibration:
         """Return the threshold at which each of a stranger's attempts has its share of the FMR."""
         if not self.curve:
             raise UndecidedError(
-                f"{self.subject} has no calibration, so it cannot decide. Use the default matcher and score."
+                f"{self.subject} has no calibration, so it cannot decide. "
+                "Make one with tegata calibrate, and pass it as --calibration."
             )
         exponents, thresholds = zip(*sorted(self.curve.items()), strict=True)
         if math.log10(fmr) < exponents[0] - 1e-9:

@@ -6,22 +6,24 @@ from typing import Unpack
 from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
 from tegata.errors import TegataError
-from tegata.images import Photo, file_of, format_to_write, write_image
-from tegata.matching import MatcherOptions, choose_scores
-from tegata.matching.protocols import Aligns, Explains, Learns, Unmirrors
+from tegata.images import file_of, format_to_write, write_image
+from tegata.matching import MatcherLike, MatcherOptions
+from tegata.matching.protocols import Aligns, Explains, Unmirrors
 from tegata.pipeline.decision import Decision
-from tegata.pipeline.pipeline import Pipeline
+from tegata.pipeline.own_calibration import CalibrationLike
+from tegata.pipeline.templates import Comparable, choose_for, opened
 
 
 def compare(
-    reference: Photo,
-    probe: Photo,
+    reference: Comparable,
+    probe: Comparable,
     *,
     fmr: float = DEFAULT_FMR,
     modality: str | None = None,
-    cropped: bool = False,
-    matcher: str | None = None,
+    cropped: bool | None = None,
+    matcher: MatcherLike | None = None,
     score: str | None = None,
+    calibration: CalibrationLike | None = None,
     explain: PathLike | None = None,
     **options: Unpack[MatcherOptions],
 ) -> Decision:
@@ -29,17 +31,21 @@ def compare(
 
     Args:
         reference: The photo that is trusted: a path, bytes, a Pillow image, or a grey or RGB array.
+            Or its `Template`, which then gives the options that are left out.
         probe: The photo in question. Swapping the two may change the score a little.
         fmr: The false match rate to decide at: the fraction of impostors that may be accepted.
         modality: "palm" or "face". The default is palm, unless the matcher is for faces.
         cropped: The photos are regions already.
-        matcher: "poc", "sift" or "embedding". The default is poc for palms, and embedding for faces.
+        matcher: "poc", "sift", "embedding", or your own: an object, a function that embeds a region, or the
+            name of an entry point. The default is poc for palms, and embedding for faces.
         score: Which of the matcher's scores decides. The default is its most accurate.
+        calibration: What `calibrate` returned or wrote, to decide by in place of the shipped thresholds.
         explain: Where to write a PNG or JPEG picture of the regions and of why they match or do not.
         options: The matcher's own, such as `ransac`: see `MatcherOptions`.
 
     Raises:
         PhotoError: A photo cannot be read or shows no usable region.
+        TemplateError: A template was made with other options than these, or than the other one.
         TegataError: No threshold is calibrated for these options, or the picture cannot be written.
 
     Example:
@@ -47,14 +53,9 @@ def compare(
         >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
         True
     """
-    asked = [] if score is None else [score]
-    pipeline = Pipeline.choose(modality=modality, cropped=cropped, matcher=matcher, scores=asked, **options)
-    if isinstance(engine := pipeline.matcher, Learns):
-        raise TegataError(
-            f"The {engine.name} matcher learns from several people, so it cannot decide on two photos. "
-            "Choose another matcher, or evaluate a folder with --enroll."
-        )
-    (score_name,) = choose_scores(engine, asked)
+    reference, probe = opened(reference), opened(probe)
+    pipeline, score_name = choose_for([reference, probe], modality, cropped, matcher, score, options)
+    pipeline, engine = pipeline.calibrated(calibration), pipeline.matcher
     decider = pipeline.decider(fmr, score_name)
     decider.threshold()  # A wrong option is refused before any photo is read.
     if explain is not None:
@@ -93,6 +94,8 @@ def compare(
             turned = replace(turned, name=f"{turned.name}, mirrored")
             second = replace(second, region=turned, template=pipeline.matcher.template(turned.pixels))
         correspondences = engine.correspond(first.template, second.template)
-        method = f"{score_name} of {engine.name}" + (" with RANSAC" if options.get("ransac") else "")
+        method = f"{score_name} of {engine.name}" + (
+            " with RANSAC" if pipeline.settings["options"].get("ransac") else ""
+        )
         write_image(explain, draw_explanation(first.region, second.region, correspondences, decision, method))
     return decision

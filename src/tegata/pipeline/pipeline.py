@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, Unpack
+
+import numpy as np
 
 from tegata._support.arrays import Pixels
 from tegata._support.defaults import (
@@ -11,9 +14,10 @@ from tegata._support.defaults import (
     DEFAULT_MODALITY,
     DEFAULT_SCRAMBLED_MATCHER,
 )
-from tegata.errors import PhotoError, TegataError
+from tegata.errors import PhotoError, TegataError, TemplateError
 from tegata.images import Photo, read_photo
-from tegata.matching import MatcherOptions, create_matcher
+from tegata.matching import MatcherLike, MatcherOptions, create_matcher
+from tegata.matching.catalogue import options_of, restore_matcher
 from tegata.matching.protocols import (
     Calibrated,
     Learns,
@@ -26,6 +30,9 @@ from tegata.matching.protocols import (
 )
 from tegata.pipeline.calibration import Calibration, shipped_curve
 from tegata.pipeline.decider import Decider
+from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration, read_calibration
+from tegata.pipeline.settings import Settings, agree, in_words
+from tegata.pipeline.stored import Template
 from tegata.regions import MODALITIES, Framing, Region, Surround
 from tegata.regions.extraction import MAX_PHOTO_SIDE, region_in
 from tegata.regions.face.noticing import are_faces
@@ -48,7 +55,7 @@ class Probe:
         return self.region.detection.advice if self.region.detection else ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pipeline:
     """One way to make templates. Only those of equal pipelines can be compared.
 
@@ -60,16 +67,28 @@ class Pipeline:
         cropped: The photos are regions already.
         scrambling: How all the photos are scrambled, or None if they are plain.
         origin: The photo or gallery that settled the scrambling, for messages.
+        calibration: A user's own thresholds, in place of the shipped ones. It changes no template.
     """
 
     matcher: Matcher
     modality: str = DEFAULT_MODALITY
     cropped: bool = False
     scrambling: Scrambling | None = None
-    origin: str = field(default="", compare=False)
+    origin: str = ""
+    calibration: OwnCalibration | None = None
 
     def __post_init__(self) -> None:
         find_modality(self.modality)
+
+    def __eq__(self, other: object) -> bool:
+        """A user's matcher need not be equal to another of its kind."""
+        return isinstance(other, Pipeline) and (self.settings, self.identity) == (
+            other.settings,
+            other.identity,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.identity)
 
     @classmethod
     def choose(
@@ -78,22 +97,33 @@ class Pipeline:
         *,
         modality: str | None = None,
         cropped: bool | None = None,
-        matcher: str | None = None,
+        matcher: MatcherLike | None = None,
         scores: Sequence[str] = (),
+        calibration: CalibrationLike | None = None,
         **options: Unpack[MatcherOptions],
     ) -> Self:
         """Fill in what a user left open, to suit the first of these photos that can be read."""
         origin, scrambling = first_scrambling(photos)
-        modality = modality or ("face" if scrambling or matcher == DEFAULT_FACE_MATCHER else DEFAULT_MODALITY)
-        if matcher == DEFAULT_FACE_MATCHER and modality != "face" and not scrambling:
-            raise TegataError(f"The matcher {matcher} is for faces. Give --modality face.")
-        name = matcher or (DEFAULT_SCRAMBLED_MATCHER if scrambling else _default(modality, scores, options))
-        chosen = cls(create_matcher(name, **options), modality, bool(cropped)).like(origin, scrambling)
+        for_faces = getattr(matcher, "name", matcher) == DEFAULT_FACE_MATCHER
+        modality = modality or ("face" if scrambling or for_faces else DEFAULT_MODALITY)
+        if for_faces and modality != "face" and not scrambling:
+            raise TegataError(f"The matcher {DEFAULT_FACE_MATCHER} is for faces. Give --modality face.")
+        if matcher is None:
+            matcher = DEFAULT_SCRAMBLED_MATCHER if scrambling else _default(modality, scores, options)
+        chosen = cls(create_matcher(matcher, **options), modality, bool(cropped)).like(origin, scrambling)
         for option, wish in options.items():
             if wish and wish != getattr(chosen.matcher, option):
                 cause = _describe(origin, scrambling)
                 raise TegataError(f"{cause}, and its {option} cannot be changed now. Leave out --{option}.")
-        return chosen
+        return chosen.calibrated(calibration)
+
+    def calibrated(self, given: CalibrationLike | None) -> Self:
+        """Return the pipeline that decides by this calibration, if any, or raise if it is for another."""
+        if given is None:
+            return self
+        calibration = read_calibration(given)
+        calibration.require_fit(self.settings, self.identity)
+        return replace(self, calibration=calibration)
 
     def like(self, origin: str, scrambling: Scrambling | None) -> Self:
         """Return the pipeline for photos that are scrambled as this one is, if the matcher takes such."""
@@ -104,17 +134,23 @@ class Pipeline:
         return replace(self, matcher=self.matcher.suited_to(scrambling), scrambling=scrambling, origin=origin)
 
     @classmethod
-    def from_settings(cls, saved: dict[str, Any], origin: str) -> Self:
-        matcher = create_matcher(saved["matcher_name"], **saved["options"])
+    def from_settings(cls, saved: Settings, origin: str, matcher: Matcher | None = None) -> Self:
+        """Undo `settings`. A matcher that cannot be found by its name must be given."""
+        if matcher is None:
+            matcher = restore_matcher(saved["matcher_name"], saved["options"])
         scrambling = Scrambling(**saved["scrambling"]) if saved["scrambling"] else None
         return cls(matcher, saved["modality"], saved["cropped"], scrambling, origin)
 
-    @property
-    def settings(self) -> dict[str, Any]:
+    @cached_property
+    def settings(self) -> Settings:
         """The choices as plain values, with all of the matcher's, so that a new default changes nothing."""
-        saved = asdict(self)
-        del saved["origin"]
-        return {"matcher_name": self.matcher.name, "options": saved.pop("matcher"), **saved}
+        return {
+            "matcher_name": self.matcher.name,
+            "options": options_of(self.matcher),
+            "modality": self.modality,
+            "cropped": self.cropped,
+            "scrambling": self.scrambling and asdict(self.scrambling),
+        }
 
     @property
     def framing(self) -> Framing:
@@ -138,7 +174,7 @@ class Pipeline:
             self.matcher.deciding_score if isinstance(self.matcher, Learns) else self.matcher.score_names[0]
         )
 
-    def examine(self, photo: Photo | Probe, name: str | None = None) -> Probe:
+    def examine(self, photo: Photo | Probe | Template, name: str | None = None) -> Probe:
         """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
         if isinstance(photo, Probe):
             if photo.pipeline != self:
@@ -146,15 +182,47 @@ class Pipeline:
                     "it was examined under other settings. Pass the photo itself.", photo.region.name
                 )
             return photo
-        picture = read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
-        scrambled = scrambled_face(picture)
-        # First, lest a plain face among EtC ones pass for a failed palm.
-        self._admit(picture.name, scrambled.header.scrambling if scrambled else None)
-        region = region_in(picture, scrambled, self.modality, self.cropped)
+        if isinstance(photo, Template):
+            region = self._region_kept(photo, name or "the template")
+            if self.is_current(photo):
+                return Probe(region, self.unpack(photo, region.name), self)
+        else:
+            picture = read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
+            scrambled = scrambled_face(picture)
+            # First, lest a plain face among EtC ones pass for a failed palm.
+            self._admit(picture.name, scrambled.header.scrambling if scrambled else None)
+            region = region_in(picture, scrambled, self.modality, self.cropped)
         try:
             return Probe(region, self.template(region.surround), self)
         except PhotoError as error:
             raise error.about(region.name) from error.__cause__
+
+    def is_current(self, given: object) -> bool:
+        """Tell whether this is a `Template` that today's code would derive in just the same way."""
+        return (
+            isinstance(given, Template)
+            and given.derivation == self.identity
+            and agree(given.settings, self.settings)
+        )
+
+    def pack(self, template: Any) -> bytes:
+        """Return the bytes of what the matcher has derived."""
+        array, layout = np.asarray(template), self.matcher.template_type
+        if (array.dtype, array.shape) != (layout.base, layout.shape):
+            raise TegataError(
+                f"The matcher {self.matcher.name} made a template of {array.dtype} and shape {array.shape}, "
+                f"but its template_type is {layout}. Make them agree."
+            )
+        return array.tobytes()
+
+    def unpack(self, stored: Template, name: str) -> Any:
+        """Undo `pack` for a template that `is_current`, without decoding its region."""
+        if len(stored.derived) != self.matcher.template_type.itemsize:
+            raise TemplateError(
+                f"{name}: the template has another size than those of the matcher {self.matcher.name}. "
+                "If that has changed, raise its version."
+            )
+        return np.frombuffer(bytearray(stored.derived), self.matcher.template_type)[0, ...]
 
     def template(self, surround: Surround) -> Any:
         """Derive a template from what a gallery keeps of a photo."""
@@ -173,13 +241,18 @@ class Pipeline:
     def decider(self, fmr: float, score: str | None = None) -> Decider:
         """Return the decider that goes by a score's calibration. A matcher that learns has none."""
         matcher, score = self.matcher, score or self.deciding_score
-        if isinstance(matcher, Calibrated):
+        subject = f"The score {score} of {matcher.variant} on a {self.modality}"
+        if own := self.calibration:
+            # Only one that a gallery has kept can have stopped fitting.
+            remedy = ", and give its file to tegata thresholds --keep. Or decide by the shipped ones: --drop"
+            own.require_fit(self.settings, self.identity, remedy)
+            curve = dict(zip(own.exponents, own.thresholds, strict=True)) if score == own.score else None
+            subject += "" if curve else f", unlike {own.score},"
+        elif isinstance(matcher, Calibrated):
             curve = matcher.calibration(self.modality, score)
         else:
             curve = shipped_curve(matcher.name, self.modality, self.identity, score)
-        return Decider(
-            Calibration(f"The score {score} of {matcher.variant} on a {self.modality}", curve), fmr
-        )
+        return Decider(Calibration(subject, curve), fmr)
 
     def misjudges(self, regions: Iterable[Pixels]) -> bool:
         """Tell whether these are cropped faces that would get the far lower thresholds of palms."""
@@ -188,7 +261,7 @@ class Pipeline:
 
     def for_faces(self) -> Self:
         """Return the pipeline that decides rightly where this one `misjudges`. Its templates are the same."""
-        return replace(self, modality="face")
+        return self if self.calibration else replace(self, modality="face")
 
     def warm(self) -> None:
         """Do now what the first photo would wait for. The advice on a failed search needs every finder."""
@@ -196,6 +269,17 @@ class Pipeline:
             modality.warm()
         if isinstance(self.matcher, Warms):
             self.matcher.warm()
+
+    def _region_kept(self, stored: Template, name: str) -> Region:
+        if not agree(stored.settings, self.settings):
+            raise TemplateError(
+                f"{name}: this template is of another pipeline, made with {in_words(stored.settings)}, "
+                f"not with {in_words(self.settings)}. Make all templates with the same options."
+            )
+        record = stored.record()
+        return Region(
+            MODALITIES[self.modality].framing.recut(record.surround), name, record.surround, record.detection
+        )
 
     def _admit(self, photo: str, scrambling: Scrambling | None) -> None:
         if scrambling == self.scrambling:

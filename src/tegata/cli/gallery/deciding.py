@@ -26,13 +26,17 @@ def verify(
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
     cropped: options.Cropped = False,
+    matcher: options.Matcher = None,
+    calibration: options.Calibration = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell whether a photo shows an enrolled person.
 
     Exit status: 0 match, 1 no match, 2 error.
     """
-    with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
+    with tegata.Gallery(
+        location, key, modality=modality, cropped=cropped or None, matcher=matcher, calibration=calibration
+    ) as gallery:
         decision = gallery.verify(person, photo, fmr=fmr, live=live)
     say_result(decision.summary(), str(decision), as_json)
     raise Exit(Status.DONE if decision else Status.NO_MATCH)
@@ -46,6 +50,8 @@ def identify(
     key: options.KeyFile = None,
     modality: options.GalleryModality = None,
     cropped: options.Cropped = False,
+    matcher: options.Matcher = None,
+    calibration: options.Calibration = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell whom each photo shows, if anybody.
@@ -54,7 +60,9 @@ def identify(
     """
     answers: list[dict[str, Any]] = []
     photos = without_strays(photos)
-    with tegata.Gallery(location, key, modality=modality, cropped=cropped or None) as gallery:
+    with tegata.Gallery(
+        location, key, modality=modality, cropped=cropped or None, matcher=matcher, calibration=calibration
+    ) as gallery:
         probes = map_on_cores(lambda photo: _examine(gallery, photo, live), photos)
         for photo, probe in zip(photos, probes, strict=True):
             if isinstance(probe, str):

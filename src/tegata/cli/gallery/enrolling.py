@@ -36,6 +36,7 @@ def enroll(
     kernel: options.Kernel = None,
     components: options.Components = None,
     lighting: options.Lighting = None,
+    calibration: options.KeptCalibration = None,
     as_json: options.Json = False,
 ) -> None:
     """Add a person's photos to a gallery, all or none.
@@ -56,6 +57,7 @@ def enroll(
         kernel=kernel,
         components=components,
         lighting=lighting,
+        calibration=calibration,
     ) as gallery:
         if folder is None:
             enrolment = gallery.enroll(person or "", without_strays(photos or []), force=force)

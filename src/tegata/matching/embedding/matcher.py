@@ -55,6 +55,7 @@ class EmbeddingMatcher:
     name: ClassVar[str] = "embedding"
     variant: ClassVar[str] = name
     score_names: ClassVar[tuple[str, ...]] = ("similarity",)
+    best_score: ClassVar[float] = 1.0
     colour_framing: ClassVar[Framing] = FRAMING
 
     @property
