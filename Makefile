@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 QUIETLY := --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python -m pip install $(QUIETLY) --constraint constraints.txt
 
-.PHONY: demo serve test test-postgres test-wheel lint format
+.PHONY: demo serve test test-postgres test-wheel test-oldest check-wheels lint format
 
 demo: $(VENV)/.installed
 	$(BIN)/tegata demo
@@ -28,6 +28,9 @@ test-wheel: | $(BIN)/pip
 	$(PYTHON) -m venv "$$scratch/venv"; \
 	"$$scratch/venv/bin/python" -m pip install $(QUIETLY) --constraint constraints.txt "$$scratch"/*.whl; \
 	cd "$$scratch"; venv/bin/tegata demo
+
+test-oldest check-wheels: $(VENV)/.installed-dev
+	PATH="$(abspath $(BIN)):$$PATH" .ci/$@
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -6,19 +6,18 @@ pixels to 128 numbers. The file's hash is checked before it gets here, so its la
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import flatbuffers
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
 from tegata._support.arrays import Floats
+from tegata.networks import tflite
+from tegata.networks.tflite import LINEAR, RELU, SAME, VALID
 
 _SIDE = 150
 _MEAN_COLOUR = (122.782, 117.001, 104.298)
 _STAGES = ((32, 3), (64, 4), (128, 3), (256, 3), (256, 1))  # channels and blocks; all but the first halve
 _LAYER = re.compile(rb"\x01(?:\x05con_4|\x07affine_|\x04fc_2)")
-_RELU, _LINEAR = schema.ActivationFunctionType.RELU, schema.ActivationFunctionType.NONE
 
 
 class _Tensor(NamedTuple):
@@ -31,15 +30,16 @@ def translate(weights: bytes) -> bytes:
     """Return a LiteRT model that takes (1, 150, 150, 3) RGB levels of 0..1, and gives (1, 128)."""
     graph = _Graph(_parameters(weights))
     face = graph.tensor(_SIDE, 3)
-    x = graph.convolve(graph.centre(face), 32, 7, 2, _RELU)
+    x = graph.convolve(graph.centre(face), 32, 7, 2, RELU)
     x = graph.pool("MAX_POOL_2D", x, 3)
     for stage, (channels, blocks) in enumerate(_STAGES):
         for block in range(blocks):
             halves = stage > 0 and block == 0
-            change = graph.convolve(x, channels, 3, 2 if halves else 1, _RELU)
-            change = graph.convolve(change, channels, 3, 1, _LINEAR)
+            change = graph.convolve(x, channels, 3, 2 if halves else 1, RELU)
+            change = graph.convolve(change, channels, 3, 1, LINEAR)
             x = graph.add(change, graph.pool("AVERAGE_POOL_2D", x, 2) if halves else x)
-    return graph.pack(face, graph.project(graph.pool("AVERAGE_POOL_2D", x, x.side), 128))
+    x = graph.project(graph.pool("AVERAGE_POOL_2D", x, x.side), 128)
+    return graph.model.pack(face.number, x.number)
 
 
 def _parameters(weights: bytes) -> Iterator[Floats]:
@@ -65,18 +65,14 @@ class _Graph:
 
     def __init__(self, parameters: Iterator[Floats]) -> None:
         self._parameters = parameters
-        self._graph = schema.SubGraphT(tensors=[], operators=[])
-        self._model = schema.ModelT(
-            version=3, subgraphs=[self._graph], operatorCodes=[], buffers=[schema.BufferT()]
-        )
+        self.model = tflite.Model()
 
     def tensor(self, side: int, channels: int) -> _Tensor:
-        self._graph.tensors.append(schema.TensorT(shape=[1, side, side, channels]))
-        return _Tensor(len(self._graph.tensors) - 1, side, channels)
+        return _Tensor(self.model.tensor((1, side, side, channels)), side, channels)
 
     def centre(self, x: _Tensor) -> _Tensor:
         kernel, bias = np.eye(3)[:, None, None] * 255 / 256, -np.array(_MEAN_COLOUR) / 256
-        return self._filter(x, kernel, bias, 1, _LINEAR)
+        return self._filter(x, kernel, bias, 1, LINEAR)
 
     def convolve(self, x: _Tensor, channels: int, size: int, stride: int, activation: int) -> _Tensor:
         """Add a convolution, with the affine layer that follows it folded into its weights."""
@@ -87,50 +83,33 @@ class _Graph:
 
     def project(self, x: _Tensor, channels: int) -> _Tensor:
         kernel = next(self._parameters).reshape(x.channels, channels).T[:, None, None]
-        return self._filter(x, kernel, np.zeros(channels), 1, _LINEAR)
+        return self._filter(x, kernel, np.zeros(channels), 1, LINEAR)
 
     def pool(self, kind: str, x: _Tensor, size: int) -> _Tensor:
-        options = schema.Pool2DOptionsT(schema.Padding.VALID, 2, 2, size, size)
+        options = (VALID, 2, 2, size, size)
         return self._apply(kind, options, [x.number], (x.side - size) // 2 + 1, x.channels)
 
     def add(self, a: _Tensor, b: _Tensor) -> _Tensor:
         """Add and rectify. As in dlib, the smaller of the two is filled up with zeros."""
         side, channels = max(a.side, b.side), max(a.channels, b.channels)
         padded = [self._pad(x, side, channels).number for x in (a, b)]
-        return self._apply("ADD", schema.AddOptionsT(_RELU), padded, side, channels)
-
-    def pack(self, first: _Tensor, last: _Tensor) -> bytes:
-        self._graph.inputs, self._graph.outputs = [first.number], [last.number]
-        builder = flatbuffers.Builder(2**25)
-        builder.Finish(self._model.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        return self._apply("ADD", [RELU], padded, side, channels)
 
     def _filter(self, x: _Tensor, kernel: Floats, bias: Floats, stride: int, activation: int) -> _Tensor:
-        padding, lost = (schema.Padding.SAME, 1) if stride == 1 else (schema.Padding.VALID, kernel.shape[1])
-        options = schema.Conv2DOptionsT(padding, stride, stride, activation)
-        inputs = [x.number, self._constant(kernel, "<f4"), self._constant(bias, "<f4")]
+        padding, lost = (SAME, 1) if stride == 1 else (VALID, kernel.shape[1])
+        options = (padding, stride, stride, activation)
+        inputs = [x.number, self.model.constant(kernel, "<f4"), self.model.constant(bias, "<f4")]
         return self._apply("CONV_2D", options, inputs, (x.side - lost) // stride + 1, len(kernel))
 
     def _pad(self, x: _Tensor, side: int, channels: int) -> _Tensor:
         if (x.side, x.channels) == (side, channels):
             return x
         ends = [[0, 0], [0, side - x.side], [0, side - x.side], [0, channels - x.channels]]
-        return self._apply(
-            "PAD", schema.PadOptionsT(), [x.number, self._constant(ends, "<i4")], side, channels
-        )
+        return self._apply("PAD", [], [x.number, self.model.constant(ends, "<i4")], side, channels)
 
-    def _constant(self, values: Any, kind: str) -> int:
-        array = np.ascontiguousarray(values, kind)
-        self._model.buffers.append(schema.BufferT(array.ravel().view(np.uint8)))
-        type = schema.TensorType.INT32 if kind == "<i4" else schema.TensorType.FLOAT32
-        self._graph.tensors.append(schema.TensorT(list(array.shape), type, len(self._model.buffers) - 1))
-        return len(self._graph.tensors) - 1
-
-    def _apply(self, kind: str, options: Any, inputs: Sequence[int], side: int, channels: int) -> _Tensor:
-        code, output = getattr(schema.BuiltinOperator, kind), self.tensor(side, channels)
-        options_type = getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
-        self._graph.operators.append(
-            schema.OperatorT(len(self._model.operatorCodes), inputs, [output.number], options_type, options)
-        )
-        self._model.operatorCodes.append(schema.OperatorCodeT(code, builtinCode=code))
+    def _apply(
+        self, kind: str, options: Sequence[int], inputs: Sequence[int], side: int, channels: int
+    ) -> _Tensor:
+        output = self.tensor(side, channels)
+        self.model.operator(kind, options, inputs, output.number)
         return output

@@ -1,14 +1,21 @@
-"""Run a network on LiteRT: from any number of threads, on one core each, and always with the same result."""
+"""Run a network: from any number of threads, on one core each, and always with the same result.
+
+LiteRT does that. Intel Macs, for which it is not made, get OpenVINO.
+"""
 
 import os
+import sys
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,7 +28,7 @@ _STDERR = 2
 
 _loading = threading.Lock()
 _greeted = threading.Event()
-_idle: dict[Network, list["_Interpreter"]] = defaultdict(list)
+_idle: dict[Network, list[Callable[[Floats], list[Floats]]]] = defaultdict(list)
 
 
 def run(network: Network, image: Pixels) -> list[Floats]:
@@ -31,7 +38,8 @@ def run(network: Network, image: Pixels) -> list[Floats]:
     try:
         interpreter = _idle[network].pop()
     except IndexError:
-        interpreter = _Interpreter(network)
+        falls_back = not find_spec("ai_edge_litert") and find_spec("openvino")
+        interpreter = _OpenVino(network) if falls_back else _LiteRt(network)
     outputs = interpreter(levels)
     _idle[network].append(interpreter)
     return outputs
@@ -43,7 +51,7 @@ def load(*networks: Network) -> None:
         run(network, np.zeros((network.side, network.side), np.uint8))
 
 
-class _Interpreter:
+class _LiteRt:
     """A loaded network. It serves one thread at a time."""
 
     def __init__(self, network: Network) -> None:
@@ -61,6 +69,32 @@ class _Interpreter:
         self._model.tensor(self._input)()[0] = levels
         self._model.invoke()
         return [self._model.get_tensor(output).ravel() for output in self._outputs]
+
+
+class _OpenVino:
+    """The same on OpenVINO."""
+
+    def __init__(self, network: Network) -> None:
+        with _loading, tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "network.tflite")  # It reads this format from files only.
+            file.write_bytes(_graph(network.file))
+            settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32"}
+            self._model = _import_openvino().Core().compile_model(file, "CPU", settings)
+
+    def __call__(self, levels: Floats) -> list[Floats]:
+        colours = np.broadcast_to(levels, (1, *levels.shape[:2], 3))
+        return [output.ravel() for output in self._model(colours.copy()).to_tuple()]
+
+
+def _import_openvino() -> Any:
+    """Leave out its converter, which reports each import to its maker."""
+    converter, modules = "openvino.tools.ovc", cast(dict[str, Any], sys.modules)
+    modules.setdefault(converter, None)
+    try:
+        return import_module("openvino")
+    finally:
+        if modules[converter] is None:
+            del modules[converter]
 
 
 @cache
