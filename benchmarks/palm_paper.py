@@ -19,7 +19,6 @@ import tegata
 from tegata._support.parallel import map_on_cores
 from tegata.evaluation import AllPairs, extract_samples
 from tegata.evaluation.tally import ScoreCounts
-from tegata.evaluation.tiles import score_tile
 from tegata.images import read_photo
 from tegata.matching import create_matcher
 from tegata.matching.points.matcher import find_fusion
@@ -33,7 +32,7 @@ FIRST_UNTUNED = "0101"
 
 def count_tile(pairing, untuned, tile):
     """Count each score over all pairs of a tile, and over the pairs of people that nothing was tuned on."""
-    scored = score_tile(pairing, SCORES, tile)
+    scored = pairing.score(SCORES, tile)
     among = untuned[tile.probes, None] & untuned[tile.targets]
     parts = [(scored.genuine, scored.impostor), (scored.genuine & among, scored.impostor & among)]
     return np.array([[ScoreCounts.of(each[a], each[b]) for each in scored.scores] for a, b in parts])

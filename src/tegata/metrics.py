@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tegata._support.arrays import Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers
 from tegata.errors import TegataError
 
 _BOTH_KINDS = "Error rates need scores of both kinds. Pass genuine and impostor scores."
@@ -90,6 +90,35 @@ def fnir_at_fpir(mated: ArrayLike, ranks: ArrayLike, non_mated: ArrayLike, fpir:
     0.5
     """
     return fnmr_at_fmr(first_rank_scores(mated, ranks), non_mated, fpir)
+
+
+def judge_by_folds(scores: ArrayLike, genuine: ArrayLike, folds: ArrayLike) -> Flags:
+    """Mark the pairs that are decided rightly, each fold by the threshold that does best on the others.
+
+    Their share is LFW's accuracy. The threshold lies midway between two neighbouring scores of those other
+    folds; of several that do equally well it is the lowest.
+
+    Args:
+        scores: (pairs,).
+        genuine: (pairs,) whether each shows one identity.
+        folds: (pairs,) the fold of each, of two or more.
+
+    >>> judge_by_folds([9, 1, 7, 6], [True, False, True, False], [0, 0, 1, 1]).tolist()
+    [True, True, True, False]
+    """
+    values, same, parts = np.asarray(scores, np.float64), np.asarray(genuine, bool), np.asarray(folds)
+    _refuse_nan(values)
+    if len(names := np.unique(parts)) < 2:
+        raise TegataError("An accuracy by folds needs two or more of them. Pass the fold of each pair.")
+    right = np.empty(len(values), bool)
+    for held_out in (parts == name for name in names):
+        levels, at = np.unique(values[~held_out], return_inverse=True)
+        gains = np.r_[
+            0, np.bincount(at, np.where(same[~held_out], -1, 1)).cumsum()
+        ]  # by rejecting each level
+        threshold = np.r_[-np.inf, (levels[:-1] + levels[1:]) / 2, np.inf][gains.argmax()]
+        right[held_out] = (values[held_out] >= threshold) == same[held_out]
+    return right
 
 
 def first_rank_scores(mated: ArrayLike, ranks: ArrayLike) -> Floats:

@@ -100,7 +100,7 @@ def test_labels_from_an_expression(tmp_path):
         ({"": [1, 2]}, {}, "not in a subfolder"),
         ({"a": [1, 2], "b": [3]}, {"enroll": 2}, "more photos than the 2"),
         ({"a": [1, 2], "b": [3]}, {"enroll": 0}, "1 or more"),
-        ({"a": [1, 2], "b": [3]}, {"enroll": 1, "probes": "."}, "one of them"),
+        ({"a": [1, 2], "b": [3]}, {"enroll": 1, "pairs": "list.csv"}, "Leave out --probes, --enroll"),
         ({"a": [1, 2], "b": [3]}, {"probes": "."}, "compared with itself"),
         ({"a": [1, 2], "b": [3]}, {"identity": "("}, "no regular expression"),
         ({"a": [1, 2], "b": [3]}, {"matcher": "learning"}, "--enroll or --probes"),

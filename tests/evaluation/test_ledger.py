@@ -9,7 +9,8 @@ from tegata.evaluation import AllPairs, Sample, ledger, reservoir
 from tegata.evaluation.gathering import gather_details
 from tegata.evaluation.protocols import ProbeSet
 from tegata.evaluation.rates import summarise
-from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows, score_tile
+from tegata.evaluation.sources import Sources
+from tegata.evaluation.tiles import TILE_SHAPE, TileShape, join_rows
 
 NARROW = TileShape(pairs=40, columns=17, probes=3)
 
@@ -22,14 +23,18 @@ def make_samples(identities, photos, noise, seed=0):
 
 def settle(pairing, names=("near",), shape=TILE_SHAPE, order=list):
     book = ledger.Ledger(pairing, dict.fromkeys(names))
-    for rows in order(list(join_rows(score_tile(pairing, names, tile) for tile in pairing.tiles(shape)))):
+    for rows in order(list(join_rows(pairing.score(names, tile) for tile in pairing.tiles(shape)))):
         book.enter(rows)
     book.settle()
     return book
 
 
 def rates_of(book):
-    return summarise(book, 0.01, book.genuine.pairs)["near"]
+    return summarise(book, 0.01, book.genuine.pairs)["near"].rates
+
+
+def details_of(book, samples):
+    return gather_details({"": book}, samples, Sources("."))
 
 
 def test_no_result_depends_on_the_shape_or_the_order_of_tiles(shade_matcher, monkeypatch):
@@ -39,7 +44,7 @@ def test_no_result_depends_on_the_shape_or_the_order_of_tiles(shade_matcher, mon
     pairing = AllPairs().pair(shade_matcher(), samples)
     first, second = settle(pairing), settle(pairing, shape=NARROW, order=reversed)
     assert rates_of(first) == rates_of(second)
-    assert gather_details(first, samples).worst_impostor == gather_details(second, samples).worst_impostor
+    assert details_of(first, samples).worst_impostor == details_of(second, samples).worst_impostor
 
 
 def test_a_bounded_sample_gives_nearly_the_interval_of_all_pairs(shade_matcher, monkeypatch):
@@ -80,7 +85,7 @@ def test_a_misfiled_photo_is_named_and_no_other(shade_matcher):
         for i in range(5)
     ]
     samples += [Sample(Path("misfiled"), "2", 700.0)]
-    details = gather_details(settle(AllPairs().pair(shade_matcher(), samples)), samples)
+    details = details_of(settle(AllPairs().pair(shade_matcher(), samples)), samples)
     assert [(each.photo.name, each.likely_label) for each in details.label_errors] == [("misfiled", "7")]
     assert details.worst_genuine[0].probe.name == details.worst_impostor[0].probe.name == "misfiled"
     assert details.plots["near"].genuine.sum() == 11 * 10 + 15
@@ -92,10 +97,11 @@ def test_the_weight_sweep_from_a_sample_follows_the_exact_one(shade_matcher, mon
             near, lighter = super().score(probes, references, self.score_names)
             return np.exp([near / 50, near / 50 + np.sin(lighter * 1e3)])
 
-    pairing = AllPairs().pair(TwoScores(), make_samples(40, 6, noise=8))
-    exact = gather_details(settle(pairing, ("count", "concentration")), []).fusion
+    samples = make_samples(40, 6, noise=8)
+    pairing = AllPairs().pair(TwoScores(), samples)
+    exact = details_of(settle(pairing, ("count", "concentration")), samples).fusion
     monkeypatch.setattr(reservoir, "KEPT_PAIRS", 3000)
-    sampled = gather_details(settle(pairing, ("count", "concentration")), []).fusion
+    sampled = details_of(settle(pairing, ("count", "concentration")), samples).fusion
     assert (exact.exact, sampled.exact) == (True, False)
     np.testing.assert_allclose(sampled.eers, exact.eers, rtol=0.1)
     np.testing.assert_array_equal(sampled.impostor, exact.impostor)

@@ -19,7 +19,8 @@ from tegata.evaluation import evaluate
 from tegata.evaluation.report import write_report
 from tegata.evaluation.report.det import ProbitScale, draw_det
 from tegata.evaluation.report.page import ListLengths
-from tegata.evaluation.report.photos import Photos, group_by_reason
+from tegata.evaluation.report.photos import group_by_reason
+from tegata.evaluation.sources import Sources
 from tegata.images import read_photo, write_image
 from tegata.images.folders import Failure
 from tegata.regions.extraction import extract_region
@@ -94,7 +95,7 @@ def test_the_figures_stand_with_their_intervals(result, page):
         low, high = map(percent, rates.intervals.eer)
         assert f"{name} {percent(rates.eer)} {low} to {high}" in page["rates"]
     assert "not measurable" in page["rates"]
-    assert len(page.find("svg")) == 3
+    assert len(page.find("svg")) == 2 * 3
 
 
 def test_the_photos_that_deserve_a_look_are_named(page):
@@ -178,12 +179,13 @@ def test_a_report_that_cannot_be_written_leaves_nothing(result, tmp_path):
 
 
 @pytest.mark.parametrize(("folder", "probes"), [(".", "../b"), ("../a", "."), ("/x/a", "/x/b"), ("a/", "b/")])
-def test_photos_are_named_within_their_own_folder(result, folder, probes):
-    photos = Photos(replace(result.settings, folder=folder, probes=probes))
-    paths = Path(folder, "p/1.png"), Path(probes, "p/1.png")
-    assert [(photos.name(path), photos.is_probe(path)) for path in paths] == [
+def test_photos_are_named_within_their_own_folder(folder, probes):
+    paths = Path(folder, "p/1.png"), Path(probes, "p/1.png"), Path("/home/secret/q/2.png")
+    sources = Sources(folder, probes, frozenset(paths[1:2]))
+    assert [(sources.name(path), sources.is_probe(path)) for path in paths] == [
         ("p/1.png", False),
         ("p/1.png", True),
+        ("q/2.png", False),
     ]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tegata.evaluation import AllPairs, Sample, collect_scores
 from tegata.evaluation.protocols import RandomEnrolment
-from tegata.evaluation.tiles import Pairing, TileShape, score_tile
+from tegata.evaluation.tiles import Pairing, TileShape
 
 shapes = st.builds(TileShape, pairs=st.integers(1, 40), columns=st.integers(1, 12), probes=st.integers(1, 5))
 samples = st.lists(st.tuples(st.sampled_from("abcd"), st.integers(0, 255)), min_size=2, max_size=25).map(
@@ -19,7 +19,7 @@ def tiled(pairing, shape):
     """Return (genuine, score) of each pair."""
     pairs = []
     for tile in pairing.tiles(shape):
-        scored = score_tile(pairing, ["lighter"], tile)
+        scored = pairing.score(["lighter"], tile)
         pairs += [(True, score) for score in scored.scores[0, scored.genuine]]
         pairs += [(False, score) for score in scored.scores[0, scored.impostor]]
     assert len(pairs) == pairing.pairs

@@ -32,3 +32,9 @@ def percent(rate: float) -> str:
     """Write a fraction for people, to three significant digits, or as many as tell it from 100%."""
     digits = math.ceil(-math.log10(1 - rate)) if 0.999 < rate < 1 else 3
     return f"{Decimal(f'{100 * rate:.{digits}g}'):f}%"
+
+
+def signed_percent(difference: float) -> str:
+    """Write the difference of two fractions as `percent` does, with its sign."""
+    size = round(abs(difference), 12)
+    return ("" if not size else "+" if difference > 0 else "-") + percent(size)

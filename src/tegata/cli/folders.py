@@ -40,10 +40,15 @@ def evaluate(
         Path | None,
         Option(metavar="FOLDER", help="Compare each photo of this folder with each of the first."),
     ] = None,
+    pairs: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Compare only these: LFW's list, or a CSV of two paths and 1 or 0."),
+    ] = None,
     enroll: Annotated[
         int | None,
         Option(
-            metavar="N", help="Enrol N random photos of each identity; score the rest against each identity."
+            metavar="N",
+            help="Enrol N random photos of each identity; score the rest, or --probes, against each.",
         ),
     ] = None,
     seed: Annotated[int, Option(metavar="S", help="Chooses the photos for --enroll.")] = 0,
@@ -51,6 +56,9 @@ def evaluate(
         str | None,
         Option(metavar="REGEX", help="Label photos by this expression's groups in the relative path."),
     ] = None,
+    keep_labels: Annotated[
+        bool, Option("--keep-labels", help="Do not tell the palms apart where a label holds both hands.")
+    ] = False,
     fmr: options.Fmr = DEFAULT_FMR,
     score: Annotated[
         list[str] | None, Option(metavar="NAME", help=f"{options.SCORE_HELP} Repeatable.")
@@ -67,7 +75,9 @@ def evaluate(
     ] = None,
     modality: options.Modality = None,
     cropped: options.Cropped = False,
-    matcher: options.Matcher = None,
+    matcher: Annotated[
+        list[str] | None, Option(metavar="NAME", help=f"{options.MATCHER_HELP} Repeatable.")
+    ] = None,
     ransac: options.Ransac = False,
     kernel: options.Kernel = None,
     components: options.Components = None,
@@ -77,15 +87,17 @@ def evaluate(
 ) -> None:
     """Measure error rates on a labelled folder.
 
-    Every pair of photos is compared once, unless --probes or --enroll is given.
+    Every pair of photos is compared once, unless --probes, --enroll or --pairs is given.
     """
     with progress_bars() as progress:
         result = tegata.evaluate(
             folder,
             probes=probes,
+            pairs=pairs,
             enroll=enroll,
             seed=seed,
             identity=identity,
+            keep_labels=keep_labels,
             fmr=fmr,
             modality=modality,
             cropped=cropped,
@@ -104,6 +116,8 @@ def evaluate(
         )
     if as_json:
         say_json(result.summary())
+        for finding in result.palms.describe() if result.palms else ():
+            note(finding)
     else:
         note_failures(result.failed)
         say_evaluation(result)

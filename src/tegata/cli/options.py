@@ -9,18 +9,14 @@ SCORE_HELP = (
     "agreement (poc only), fused, count, count-sum or concentration; margin or open-set for eigenface; "
     "similarity for embedding. The default is the most accurate."
 )
+MATCHER_HELP = (
+    "poc (the default for palms), embedding (for faces), eigenface (for EtC images), sift, "
+    "or one that another package offers."
+)
 
 Modality = Annotated[str | None, Option("--modality", metavar="NAME", help="palm (the default) or face.")]
 Cropped = Annotated[bool, Option("--cropped", help="The images are regions already, of any size.")]
-Matcher = Annotated[
-    str | None,
-    Option(
-        "--matcher",
-        metavar="NAME",
-        help="poc (the default for palms), embedding (for faces), eigenface (for EtC images), sift, "
-        "or one that another package offers.",
-    ),
-]
+Matcher = Annotated[str | None, Option("--matcher", metavar="NAME", help=MATCHER_HELP)]
 Calibration = Annotated[
     Path | None,
     Option("--calibration", metavar="FILE", help="Decide by the thresholds that tegata calibrate wrote."),

@@ -110,6 +110,17 @@ def interval(rate: float, replicates: Iterable[float | None], identities: int) -
     return Interval(max(0.0, min(ends)), min(1.0, max(ends)))
 
 
+def paired_interval(difference: float, replicates: Floats, identities: int) -> Interval:
+    """Return the middle 95% of the differences of two rates, each taken within one replicate.
+
+    Where they never vary, as when neither rate has an error, that shows only that no identity among so many
+    told the two apart. The interval then reaches as far each way as `interval` does from no error.
+    """
+    ends = [difference, *np.quantile(replicates, [RESAMPLING.tail, 1 - RESAMPLING.tail]).tolist()]
+    reach = 0 if np.ptp(replicates) > 1e-12 else _wilson(0, identities)[1]
+    return Interval(max(-1.0, min(ends) - reach), min(1.0, max(ends) + reach))
+
+
 def _wilson(rate: float, trials: float) -> tuple[float, float]:
     pull = RESAMPLING.deviations**2 / trials
     reach = math.sqrt(pull * rate * (1 - rate) + pull**2 / 4)

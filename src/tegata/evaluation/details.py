@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tegata._support.arrays import Floats, Integers
+from tegata.evaluation.sources import Sources
 from tegata.images.labels import LabelledPhoto
 
 
@@ -24,6 +25,21 @@ class ScorePlots:
     edges: Floats
     genuine: Integers
     impostor: Integers
+
+
+@dataclass(frozen=True, eq=False)
+class SearchPlots:
+    """How searches of the gallery fare by one score.
+
+    Attributes:
+        cmc: (identities,) the share of mated probes that are found at rank 1, 2 and so on, or better.
+        fpir: (points,) falling from 1 to 0: the open-set curve. It is empty if no stranger searched.
+        fnir: (points,) rising to 1, from the share that miss rank 1.
+    """
+
+    cmc: Floats
+    fpir: Floats
+    fnir: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +85,7 @@ class LabelError:
         likely_label: The label of its best match among other identities.
         match: That photo, or None if it is a whole enrolled identity.
         score: The score of that match.
+        either: Nothing tells which of the two photos is the misfiled one.
     """
 
     photo: Path
@@ -77,6 +94,15 @@ class LabelError:
     likely_label: str
     match: Path | None
     score: float
+    either: bool = False
+
+
+@dataclass(frozen=True)
+class Suspects:
+    """The likely label errors, the likeliest first, and how many photos could not be checked for one."""
+
+    errors: tuple[LabelError, ...]
+    unchecked: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +111,27 @@ class Details:
 
     Attributes:
         plots: For each score.
+        searches: For each score, if the protocol has a gallery.
         fusion: None unless a count and the concentration both ran.
         worst_genuine: The lowest genuine pairs, the worst first.
         worst_impostor: The highest impostor pairs, the worst first.
-        label_errors: The likeliest first.
+        suspects: None for a list of pairs.
         duplicates: Groups of photos that are copies of one picture.
         unlabelled: How many of the failed photos have no label. They were never read, so none was refused.
+        sources: Where the photos came from.
     """
 
     plots: dict[str, ScorePlots]
+    searches: dict[str, SearchPlots]
     fusion: FusionPlots | None
     worst_genuine: tuple[ScoredPair, ...]
     worst_impostor: tuple[ScoredPair, ...]
-    label_errors: tuple[LabelError, ...]
+    suspects: Suspects | None
     duplicates: tuple[tuple[LabelledPhoto, ...], ...]
     unlabelled: int
+    sources: Sources
+
+    @property
+    def label_errors(self) -> tuple[LabelError, ...]:
+        """The likeliest first."""
+        return self.suspects.errors if self.suspects else ()

@@ -1,21 +1,22 @@
-"""Draw from a settled ledger what the report plots and lists."""
+"""Draw from settled ledgers what the report plots and lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tegata._support.arrays import Floats
-from tegata.evaluation.details import Details, FusionPlots, ScoredPair, ScorePlots
+from tegata.evaluation.details import Details, FusionPlots, ScoredPair, ScorePlots, SearchPlots
 from tegata.evaluation.duplicates import find_duplicates
-from tegata.evaluation.ledger import Ledger
+from tegata.evaluation.ledger import Ledger, Searches
 from tegata.evaluation.reservoir import Reservoir, Stratum
 from tegata.evaluation.samples import Sample
+from tegata.evaluation.sources import Sources
 from tegata.evaluation.suspects import find_label_errors
 from tegata.evaluation.tally import ScoreCounts
 from tegata.evaluation.tiles import Pairing
 from tegata.matching.fusion import WEIGHTS, Fusion, fit_fusion
-from tegata.metrics import ErrorCurve, count_around
+from tegata.metrics import ErrorCurve, count_around, first_rank_scores
 
 
 @dataclass(frozen=True)
@@ -35,29 +36,59 @@ class Shown:
 SHOWN = Shown()
 
 
-def gather_details(ledger: Ledger, samples: Sequence[Sample], unlabelled: int = 0) -> Details:
-    """Collect the plots, the worst pairs and the suspect photos."""
+def gather_details(
+    ledgers: Mapping[str, Ledger], samples: Sequence[Sample], sources: Sources, unlabelled: int = 0
+) -> Details:
+    """Collect the plots, the worst pairs and the suspect photos.
+
+    Args:
+        ledgers: By what goes before the names of their scores.
+        samples: Those of the first.
+        sources: Where they came from.
+        unlabelled: How many photos had no label.
+    """
+    first = next(iter(ledgers.values()))
     pictured = [sample for sample in samples if sample.miniature is not None]
+    plots, searches = {}, {}
+    for prefix, ledger in ledgers.items():
+        for score, (name, tally) in enumerate(ledger.tallies.items()):
+            plots[prefix + name] = _score_plots(tally.scores)
+            if ledger.searches:
+                searches[prefix + name] = _search_plots(ledger.searches, score)
     return Details(
-        plots={name: _score_plots(tally.scores) for name, tally in ledger.tallies.items()},
-        fusion=_fusion_plots(ledger),
-        worst_genuine=_worst_pairs(ledger.pairing, ledger.genuine),
-        worst_impostor=_worst_pairs(ledger.pairing, ledger.impostor),
-        label_errors=find_label_errors(ledger.likeness, ledger.genuine.drawn().scores[0]),
+        plots=plots,
+        searches=searches,
+        fusion=_fusion_plots(first),
+        worst_genuine=_worst_pairs(first.pairing, first.genuine),
+        worst_impostor=_worst_pairs(first.pairing, first.impostor),
+        suspects=find_label_errors(first, samples),
         duplicates=find_duplicates(pictured, np.array([sample.miniature for sample in pictured])),
         unlabelled=unlabelled,
+        sources=sources,
     )
 
 
-def _score_plots(counts: ScoreCounts) -> ScorePlots:
-    curve = counts.curve()
+def _thin(curve: ErrorCurve) -> tuple[Floats, Floats]:
     rates = np.clip([curve.fmr, curve.fnmr], 1e-15, 1 - 1e-15)
     moved = np.diff(np.log(rates / (1 - rates)) // SHOWN.curve_step).any(axis=0)
     kept = np.r_[True, moved] | np.r_[moved, True]  # Both ends of each move, so that corners stay.
+    return curve.fmr[kept], curve.fnmr[kept]
+
+
+def _search_plots(searches: Searches, score: int) -> SearchPlots:
+    own, ranks = searches.own[score, searches.mated], searches.ranks[score, searches.mated]
+    cmc = np.bincount(ranks, minlength=searches.gallery + 1)[1:].cumsum() / len(ranks)
+    if not len(rivals := searches.rival[score, searches.strangers(score)]):
+        return SearchPlots(cmc, np.empty(0), np.empty(0))
+    fpir, fnir = _thin(ErrorCurve.from_scores(first_rank_scores(own, ranks), rivals))
+    return SearchPlots(cmc, fpir, np.maximum(fnir, 1 - cmc[0]))  # No threshold lets in a miss of rank 1.
+
+
+def _score_plots(counts: ScoreCounts) -> ScorePlots:
     values = counts.values.astype(np.float64)
     edges = np.histogram_bin_edges(values, SHOWN.bins)
     genuine, impostor = (np.histogram(values, edges, weights=kind)[0] for kind in counts.counts)
-    return ScorePlots(curve.fmr[kept], curve.fnmr[kept], edges, genuine, impostor)
+    return ScorePlots(*_thin(counts.curve()), edges, genuine, impostor)
 
 
 def _worst_pairs(pairing: Pairing, kept: Reservoir) -> tuple[ScoredPair, ...]:

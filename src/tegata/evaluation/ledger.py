@@ -5,10 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from tegata._support.arrays import Flags, Floats, Integers
+from tegata.evaluation.listed import ListedPairing
 from tegata.evaluation.reservoir import Pairs, Reservoir
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.tally import Tally
 from tegata.evaluation.tiles import Pairing, Target, TileScores
+from tegata.matching.protocols import Learns
 
 _BATCH = 2**18  # Pairs that are counted at once. Merging counts costs the same for few pairs as for many.
 
@@ -23,8 +25,9 @@ class Ledger:
         tallies: The counts of each score.
         genuine: What is kept of the genuine pairs.
         impostor: The same of the impostor pairs.
-        likeness: What each photo resembles, by the first score.
+        likeness: What each photo resembles, by the first score; None for a list of pairs.
         searches: Each probe as a search of the gallery; None where there is no gallery.
+        listed: (names, pairs) every score of a list of pairs; None otherwise.
     """
 
     def __init__(self, pairing: Pairing, thresholds: Mapping[str, float | None]) -> None:
@@ -34,16 +37,21 @@ class Ledger:
         self.tallies = {name: Tally.of(np.empty(0), np.empty(0), None) for name in thresholds}
         self.genuine = Reservoir(len(thresholds), genuine=True)
         self.impostor = Reservoir(len(thresholds), genuine=False)
-        self.likeness = Likeness(pairing)
-        self.searches = None if pairing.triangular else Searches(pairing, len(thresholds))
+        by_list = isinstance(pairing, ListedPairing)
+        self.listed = np.empty((len(thresholds), pairing.pairs), np.float32) if by_list else None
+        self.likeness = None if by_list else Likeness(pairing)
+        self.searches = None if by_list or pairing.triangular else Searches(pairing, len(thresholds))
         self._waiting: list[tuple[Pairs, Pairs]] = []
 
     def enter(self, rows: TileScores) -> None:
         """Take in the scores of some probes against all their targets."""
-        self.likeness.enter(rows)
+        if self.listed is not None:
+            self.listed[:, rows.tile.probes] = rows.scores[..., 0]
+        if self.likeness:
+            self.likeness.enter(rows)
         if self.searches:
             self.searches.enter(rows)
-        probes, targets = np.ogrid[rows.tile.probes, rows.tile.targets]
+        probes, targets = self.pairing.places(rows.tile)
         everything = Pairs(
             (probes * len(self.pairing.targets) + targets).ravel(), rows.scores.reshape(len(rows.scores), -1)
         )
@@ -120,6 +128,11 @@ class Searches:
         self.mated: Flags = np.isin(pairing.probe_identities, enrolled)
         self.own, self.rival = np.empty((2, names, len(pairing.probes)), np.float32)
         self.ranks = np.empty(self.own.shape, np.int64)
+        self._learnt = isinstance(pairing.matcher, Learns)
+
+    def strangers(self, score: int) -> Flags:
+        """Mark the probes that search as strangers. What was learnt of an identity cannot be left out."""
+        return ~self.mated if self._learnt else np.isfinite(self.rival[score])
 
     def enter(self, rows: TileScores) -> None:
         """Take in some whole rows."""

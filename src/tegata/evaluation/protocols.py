@@ -1,4 +1,4 @@
-"""The three ways to choose pairs: all of them, a set of probes, and a simulated enrolment."""
+"""The ways to choose pairs by their labels: all of them, a set of probes, and a simulated enrolment."""
 
 import math
 from collections import Counter, defaultdict
@@ -58,23 +58,32 @@ class AllPairs:
 
 @dataclass(frozen=True)
 class ProbeSet:
-    """Each photo at one of the paths `probes` against each of the others, or each identity if learnt."""
+    """Each photo at one of the paths `probes` against each of the others, or each identity if learnt.
+
+    With an `enrolment` it meets each identity, by the photos that this picks from the others.
+    """
 
     probes: frozenset[Path]
+    enrolment: "RandomEnrolment | None" = None
 
     name = "probes"
     genuine_needs = "an identity with the same label in both folders"
 
     def count_genuine(self, matcher: Matcher, photos: Sequence[LabelledPhoto]) -> int:
         references, probes = self.split(photos)
-        sizes, most = _sizes(references), 1 if isinstance(matcher, Learns) else len(references)
+        sizes, most = (
+            _sizes(references),
+            1 if self.enrolment or isinstance(matcher, Learns) else len(references),
+        )
         return sum(min(sizes[probe.label], most) for probe in probes)
 
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
-        return Pairing.between(matcher, *self.split(samples))
+        return Pairing.between(matcher, *self.split(samples), by_identity=bool(self.enrolment))
 
     def split(self, photos: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
         references = [photo for photo in photos if photo.path not in self.probes]
+        if self.enrolment:
+            references, _ = self.enrolment.split(references)
         return references, [photo for photo in photos if photo.path in self.probes]
 
 
@@ -106,7 +115,7 @@ class RandomEnrolment:
     def pair(self, matcher: Matcher, samples: Sequence[Sample]) -> Pairing:
         return Pairing.between(matcher, *self.split(samples), by_identity=True)
 
-    def split(self, samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
+    def split(self, samples: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
         """Return the samples that are enrolled, each identity's together, and the probes."""
         identities = defaultdict(list)
         for sample in samples:

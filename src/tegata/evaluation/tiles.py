@@ -26,6 +26,8 @@ class TileShape:
     """A probe is prepared anew in each tile, which costs as much as some hundred pairs. Tiles are wide."""
     probes: int = 16
     """Pairs across the diagonal are scored and dropped. Tiles are low, so that these are few."""
+    listed: int = 256
+    """Pairs of a list, of which each may have a probe of its own."""
 
 
 TILE_SHAPE = TileShape()
@@ -87,12 +89,12 @@ class Pairing:
         )
         labels = list(columns.labels)
         starts = [i for i, label in enumerate(labels) if not (by_identity and i and label == labels[i - 1])]
-        everyone = dict.fromkeys([*labels, *(probe.label for probe in probes)])
+        everyone = dict.fromkeys(each.label for each in (*references, *probes))
         numbers = {label: number for number, label in enumerate(everyone)}
         whole = by_identity or isinstance(matcher, Learns)
         return cls(
             matcher,
-            [replace(probe, miniature=None) for probe in probes],  # Workers are to see only regions.
+            [replace(probe, miniature=None, content=None) for probe in probes],  # Workers see only regions.
             [Target(None if whole else references[start].path, labels[start]) for start in starts],
             columns,
             bounds=np.array([*starts, len(labels)]),
@@ -123,6 +125,22 @@ class Pairing:
                 yield Tile(slice(start, stop), slice(first, last))
             stop = start
 
+    def places(self, tile: Tile) -> tuple[Integers, Integers]:
+        """Return the probe and the target of each of a tile's scores, as arrays that broadcast."""
+        probes, targets = np.ogrid[tile.probes, tile.targets]
+        return probes, targets
+
+    def score(self, names: Sequence[str], tile: Tile) -> "TileScores":
+        """Score one tile. This changes nothing and reads no file, so it may run anywhere, and twice."""
+        bounds = self.bounds[tile.targets.start : tile.targets.stop + 1]
+        templates = [probe.template for probe in self.probes[tile.probes]]
+        scores = self.matcher.score(templates, self.references[int(bounds[0]) : int(bounds[-1])], names)
+        scores = Decider.best_of_each(scores, bounds[:-1] - bounds[0])
+        rows, columns = self.places(tile)
+        same = self.probe_identities[rows] == self.target_identities[columns]
+        paired = columns < rows if self.triangular else np.True_
+        return TileScores(tile, scores, genuine=same & paired, impostor=~same & paired)
+
 
 @dataclass(frozen=True, eq=False)
 class TileScores:
@@ -141,21 +159,9 @@ class TileScores:
     impostor: Flags
 
 
-def score_tile(pairing: Pairing, names: Sequence[str], tile: Tile) -> TileScores:
-    """Score one tile. This changes nothing and reads no file, so it may run anywhere and more than once."""
-    bounds = pairing.bounds[tile.targets.start : tile.targets.stop + 1]
-    templates = [probe.template for probe in pairing.probes[tile.probes]]
-    scores = pairing.matcher.score(templates, pairing.references[int(bounds[0]) : int(bounds[-1])], names)
-    scores = Decider.best_of_each(scores, bounds[:-1] - bounds[0])
-    same = pairing.probe_identities[tile.probes, None] == pairing.target_identities[tile.targets]
-    rows, columns = np.ogrid[tile.probes, tile.targets]
-    paired = columns < rows if pairing.triangular else np.True_
-    return TileScores(tile, scores, genuine=same & paired, impostor=~same & paired)
-
-
 def score_on_cores(pairing: Pairing, names: Sequence[str]) -> Generator[TileScores, None, None]:
     """Yield the scores of every tile, in the tiles' order."""
-    yield from map_on_cores(partial(score_tile, pairing, names), pairing.tiles())
+    yield from map_on_cores(partial(pairing.score, names), pairing.tiles())
 
 
 def join_rows(tiles: Iterable[TileScores]) -> Iterator[TileScores]:

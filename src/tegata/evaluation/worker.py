@@ -7,7 +7,7 @@ from distributed import WorkerPlugin, get_worker
 
 from tegata import __version__
 from tegata.errors import TegataError
-from tegata.evaluation.tiles import Pairing, Tile, TileScores, score_tile
+from tegata.evaluation.tiles import Pairing, Tile, TileScores
 
 
 class Job(WorkerPlugin):
@@ -27,4 +27,4 @@ def score_job_tile(job: str, names: Sequence[str], tile: Tile) -> TileScores:
             f"The worker {worker.address} has Tegata {__version__}, whose scores may differ. "
             f"Install {held.version} there."
         )
-    return score_tile(held.pairing, names, tile)
+    return held.pairing.score(names, tile)

@@ -24,15 +24,20 @@ class Failure:
     reason: str
 
 
+def require_folder(folder: PathLike) -> Path:
+    """Return the path of a folder of photos, or raise if there is none."""
+    if not (root := Path(folder)).is_dir():
+        cause = "a file, not a folder" if root.exists() else "no such folder"
+        raise TegataError(f"{root}: {cause}. Name the folder that holds the photos.")
+    return root
+
+
 def find_photos(folder: PathLike) -> list[Path]:
     """Return the photos at any depth below a folder, sorted by name, passing over hidden files.
 
     A subfolder that cannot be listed stands for its photos, and fails as an unreadable one does.
     """
-    root = Path(folder)
-    if not root.is_dir():
-        cause = "a file, not a folder" if root.exists() else "no such folder"
-        raise TegataError(f"{root}: {cause}. Name the folder that holds the photos.")
+    root = require_folder(folder)
     photos = list(_walk(root, ()))
     if not photos:
         suffixes = ", ".join(sorted(SUFFIXES))

@@ -1,13 +1,16 @@
-"""Tell whose each photo in a folder is."""
+"""Tell whose each photo in a folder or a list is."""
 
+import io
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tegata._support.files import PathLike
 from tegata.errors import TegataError
+from tegata.images import Photo
 from tegata.images.folders import Failure, find_photos
 
 _SUBFOLDER = re.compile(r"^([^/]+)/")
@@ -15,10 +18,16 @@ _SUBFOLDER = re.compile(r"^([^/]+)/")
 
 @dataclass(frozen=True)
 class LabelledPhoto:
-    """A photo and the identity that it shows."""
+    """A photo and the identity that it shows. One that is no file has `content`, and `path` only names it."""
 
     path: Path
     label: str
+    content: Photo | None = field(default=None, kw_only=True, repr=False, compare=False)
+
+    @property
+    def photo(self) -> Photo:
+        """What to read."""
+        return self.path if self.content is None else self.content
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,25 @@ def label_photos(folder: PathLike, identity: str | None = None) -> LabelledFolde
     if not photos:
         raise TegataError(f"{folder}: no photo has a label. {unlabelled[0].path}: {reason}")
     return LabelledFolder(photos, unlabelled)
+
+
+def label_list(photos: Sequence[Photo], labels: Sequence[object], name: str) -> list[LabelledPhoto]:
+    """Give each photo its label, as text. One that is no file is called by its place: `name`[3]."""
+    if len(photos) != len(labels) or not photos:
+        raise TegataError(
+            f"There are {len(photos)} {name} and {len(labels)} labels. Give one label for each."
+        )
+    labelled = []
+    for at, (photo, label) in enumerate(zip(photos, labels, strict=True)):
+        if label is None or label != label:  # A table has NaN for a gap.
+            raise TegataError(f"{name}[{at}] has the label {label}. Give it one, or leave it out.")
+        text = _composed(str(label))
+        if isinstance(photo, os.PathLike) or (isinstance(photo, str) and not photo.startswith("data:")):
+            labelled.append(LabelledPhoto(Path(photo), text))
+        else:
+            content = photo.read() if isinstance(photo, io.IOBase) else photo  # It is read more than once.
+            labelled.append(LabelledPhoto(Path(f"{name}[{at}]"), text, content=content))
+    return labelled
 
 
 def _compile(identity: str) -> re.Pattern[str]:

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tegata._support.files import PathLike, open_atomic
-from tegata._support.text import percent, printable
+from tegata._support.text import percent, printable, signed_percent
 from tegata.evaluation.report.figures import draw_figures
 from tegata.evaluation.report.photos import Photos, group_by_reason
 from tegata.evaluation.results import Evaluation
@@ -38,7 +38,7 @@ def write_report(path: PathLike, evaluation: Evaluation, *, thumbnails: bool = F
         settings=evaluation.settings,
         details=evaluation.details,
         figures=draw_figures(evaluation),
-        photos=Photos(evaluation.settings),
+        photos=Photos(evaluation.settings, evaluation.details.sources),
         failures=group_by_reason(evaluation.failed),
         thumbnails=thumbnails,
         limits=ListLengths(),
@@ -56,7 +56,13 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, count="{:,}".format, score="{:#.4g}".format)
+    environment.filters.update(
+        percent=percent,
+        count="{:,}".format,
+        score="{:#.4g}".format,
+        signed=signed_percent,
+        hundredths="{:.2%}".format,
+    )
     return environment
 
 

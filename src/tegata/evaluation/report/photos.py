@@ -1,4 +1,4 @@
-"""Name and picture photos for readers who do not have the folder."""
+"""Picture photos for readers who do not have the folder."""
 
 import base64
 import re
@@ -11,7 +11,8 @@ from pathlib import Path
 from tegata._support.files import PathLike
 from tegata.errors import PhotoError
 from tegata.evaluation.results import EvaluationSettings
-from tegata.images import Photo, encode_image, read_photo
+from tegata.evaluation.sources import Sources
+from tegata.images import encode_image, read_photo
 from tegata.images.folders import Failure
 from tegata.regions.extraction import extract_region
 
@@ -25,23 +26,16 @@ class Photos:
     """The photos of one evaluation."""
 
     settings: EvaluationSettings
+    sources: Sources
 
     @staticmethod
     def folder_name(folder: PathLike) -> str:
         """Return the last part of a folder's path, even if it was given as "."."""
         return Path(folder).resolve().name
 
-    def is_probe(self, photo: PathLike) -> bool:
-        """Tell whether a photo was found in the second folder."""
-        return self.settings.probes is not None and self._folder_of(photo) == self.settings.probes
-
-    def name(self, photo: PathLike) -> str:
-        """Return a photo's path within its folder."""
-        return Path(photo).relative_to(self._folder_of(photo)).as_posix()
-
-    def thumbnail(self, photo: PathLike) -> str | None:
+    def thumbnail(self, path: PathLike) -> str | None:
         """Return a data URL of the region or, for want of one, of the photo; None if it cannot be read."""
-        shown: Photo = photo
+        shown = photo = self.sources.photo(path)
         with suppress(PhotoError):
             shown = extract_region(
                 photo, modality=self.settings.modality, cropped=self.settings.cropped
@@ -52,12 +46,6 @@ class Photos:
             return None
         jpeg = encode_image(small, quality=_THUMBNAIL_QUALITY)
         return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-
-    def _folder_of(self, photo: PathLike) -> str:
-        """Take the deepest, since by its name "../probes/a.jpg" lies below "." too."""
-        folders = filter(None, (self.settings.folder, self.settings.probes))
-        above = [folder for folder in folders if Path(photo).is_relative_to(folder)]
-        return max(above, key=lambda folder: len(Path(folder).parts))
 
 
 def group_by_reason(failed: Sequence[Failure]) -> list[tuple[str, list[str]]]:
