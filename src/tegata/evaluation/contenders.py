@@ -62,7 +62,7 @@ def choose_contenders(
     options: MatcherOptions,
 ) -> list[Contender]:
     """Give each matcher the scores and options that it has. The first gets, and refuses, what none has."""
-    given = [matcher] if isinstance(matcher, str) or not isinstance(matcher, Sequence) else matcher or [None]
+    given: Sequence[Any] = (matcher or [None]) if isinstance(matcher, list | tuple) else [matcher]
     matchers = list({each if isinstance(each, str) else id(each): each for each in given}.values())
     scores = [scores] if isinstance(scores, str) else scores
     for_faces = any(getattr(each, "name", each) == DEFAULT_FACE_MATCHER for each in matchers)

@@ -74,8 +74,8 @@ def tell_palms_apart(
 ) -> tuple[list[str], Palms | None]:
     """Return a label for each of the judge's samples, and what was found, if anything.
 
-    A label is split if it has two large groups of opposite sides. Where most labels show one of these two
-    signs, one is enough.
+    A label is split if it has two large groups of opposite sides. Large groups alone, or opposite sides
+    alone, are enough only where most labels are like that: accidents are not so common.
     """
     decider = judge.decider(SPLITTING.fmr)
     groups = find_groups(
@@ -85,19 +85,20 @@ def tell_palms_apart(
         lambda photos: decider.threshold(min(math.comb(photos, 2), SPLITTING.pairs)),
     )
     clefts = {label: _find_cleft(own, samples) for label, own in groups.items() if len(own) > 1}
-    signs = {
-        label: cleft
-        for label, cleft in clefts.items()
-        if cleft.clean and (cleft.large or cleft.opposite) and not _parts_the_visits(cleft, samples, probes)
-    }
+    clefts = {label: each for label, each in clefts.items() if each.clean}
     most = max(1, sum(sum(map(len, own)) > 1 for own in groups.values()) / 2)
+    mostly_large = sum(each.large for each in clefts.values()) > most
+    mostly_small = sum(each.opposite and not each.large for each in clefts.values()) > most
     split = {
-        label: each for label, each in signs.items() if len(signs) > most or (each.large and each.opposite)
+        label: each
+        for label, each in clefts.items()
+        if ((each.opposite or mostly_large) if each.large else (each.opposite and mostly_small))
+        and not _parts_the_visits(each, samples, probes)
     }
     doubtful = tuple(
         label
         for label, each in clefts.items()
-        if label not in split and (each.opposite or len(clefts) > most)
+        if label not in split and (each.large or each.opposite or len(clefts) > most)
     )
     labels = [sample.label for sample in samples]
     if not (split or doubtful) or misjudged(judge, samples):
@@ -144,9 +145,9 @@ def _find_cleft(groups: list[Group], samples: Sequence[Sample]) -> _Cleft:
 
 
 def _side(group: Group, samples: Sequence[Sample]) -> str | None:
-    """Return the side that most of a group look like."""
-    side, photos = Counter(samples[at].side for at in group).most_common(1)[0]
-    return side if 2 * photos > len(group) else None
+    """Return the side that more of a group look like, if any."""
+    sides = Counter(samples[at].side for at in group)
+    return None if sides["left"] == sides["right"] else "left" if sides["left"] > sides["right"] else "right"
 
 
 def _parts_the_visits(cleft: _Cleft, samples: Sequence[Sample], probes: Collection[Path]) -> bool:

@@ -188,7 +188,7 @@ class Palms:
             )
         if self.doubtful:
             yield (
-                f"Photos that match none of the others under {_some(self.doubtful)} count as rejections. "
+                f"Under {_some(self.doubtful)}, some photos do not match the rest, and count as rejections. "
                 "If they show the other hand, give each palm its own folder."
             )
 
