@@ -86,7 +86,10 @@ class Sketches(Protocol):
         """Cut a template down to a few bytes, always as many."""
 
     def score_sketches(self, probe: Any, sketches: NDArray[np.uint8]) -> Floats:
-        """Score each row of `sketches` roughly: well enough to rank them, but not to decide."""
+        """Score each row of `sketches` roughly: well enough to rank them, but not to decide.
+
+        Of some thousands or more, those that are far from the best may all get the same low score.
+        """
 
 
 @runtime_checkable

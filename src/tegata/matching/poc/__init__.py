@@ -12,7 +12,7 @@ from tegata.matching.poc.layout import FINE_MARGIN, make_layout
 from tegata.matching.poc.mirroring import LEANING_BYTES, choose_ways, find_leaning
 from tegata.matching.poc.parameters import MARKS, POC
 from tegata.matching.poc.search import Search, Sought, View, refine_points, search_widely
-from tegata.matching.poc.sketch import SKETCH_BYTES, make_sketch, score_sketches
+from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.points.correspondences import Batch
 from tegata.matching.points.matcher import PAPER_SCORES, PointwiseMatcher, Template
@@ -64,15 +64,10 @@ class PocMatcher(PointwiseMatcher):
         return template
 
     def sketch(self, template: Template) -> NDArray[np.uint8]:
-        return np.concatenate([make_sketch(template["layers"][0]), template["leaning"].view(np.uint8)])
+        return make_sketch(template["layers"][0], template["leaning"])
 
     def score_sketches(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
-        texture, scores = probe["layers"][0], np.zeros(len(sketches), np.float32)
-        ways = choose_ways(probe["leaning"].copy(), sketches[:, SKETCH_BYTES:].astype(np.int8))
-        for view, tried in zip((texture, texture[:, ::-1]), ways, strict=True):
-            if len(rows := np.flatnonzero(tried)):
-                scores[rows] = np.maximum(scores[rows], score_sketches(view, sketches, rows))
-        return scores
+        return score_sketches(probe["layers"][0], probe["leaning"], sketches)
 
     def lies_mirrored(self, reference: Template, probe: Template) -> bool:
         search, tried = Searcher(reference[None]), np.ones(1, bool)

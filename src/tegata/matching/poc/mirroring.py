@@ -33,11 +33,15 @@ def find_leaning(texture: NDArray[np.int8]) -> NDArray[np.int8]:
 
 @kernel
 def choose_ways(probe: NDArray[np.int8], references: NDArray[np.int8]) -> Flags:
-    """Give (2, references): whether each may match the probe as it is, and whether mirrored."""
-    ways = np.empty((2, len(references)), np.bool_)
-    for column, reference in enumerate(references):
-        alike = 0
-        for each in range(len(probe)):
-            alike += probe[each] * reference[each]
+    """Give (2, references): whether each may match the probe as it is, and whether mirrored.
+
+    Args:
+        references: Rows that each end with a leaning.
+    """
+    ways, start = np.empty((2, len(references)), np.bool_), np.uintp(references.shape[1] - LEANING_BYTES)
+    for column in range(len(references)):
+        alike = np.int32(0)
+        for each in range(np.uintp(LEANING_BYTES)):
+            alike = np.int32(alike + probe[each] * references[column, start + each])
         ways[0, column], ways[1, column] = alike > -_UNSURE, alike < _UNSURE
     return ways

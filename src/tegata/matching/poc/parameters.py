@@ -175,25 +175,43 @@ class MarkParameters(NamedTuple):
 MARKS = MarkParameters()
 
 
-@dataclass(frozen=True)
-class SketchParameters:
+class Pass(NamedTuple):
+    """One way to compare sketches with a probe.
+
+    Attributes:
+        bits_heeded: Of a block's bits, those where the probe is strongest. Noise flips the others.
+        damping: A frequency's strength counts by exp(-damping * radians²), as high ones bear no shift.
+        sparseness: One place in so many is tried. Peaks are wide enough for that.
+        floor: The correlation of signs that a peak has by chance.
+    """
+
+    bits_heeded: int
+    damping: float
+    sparseness: int
+    floor: float
+
+
+class SketchParameters(NamedTuple):
     """What a sketch keeps, and how it is compared with a probe.
 
     Attributes:
         level: Blocks of the coarse texture. Each gives two bits a frequency, which must fill 32-bit words.
         grid: Points along each side. With fewer, knuckles and faces slip down the ranking.
         inset: Coarse pixels between the edge of the padded texture and the outer blocks.
-        bits_heeded: Of a block's bits, those where the probe is strongest. Noise flips the others.
-        floor: The correlation of signs that a peak has by chance.
         slack: Coarse pixels by which neighbours' displacements may differ.
+        quick: The pass that dismisses most of many sketches. One that left out points would lose more.
+        thorough: The pass that ranks the rest.
+        kept, least_kept: The share of the sketches that go on to it, and their least number.
     """
 
     level: Level = Level(POC.coarse.scale, block=16, frequencies=48)
     grid: int = 5
     inset: int = 2
-    bits_heeded: int = 52
-    floor: float = 0.3
     slack: float = 5.0
+    quick: Pass = Pass(bits_heeded=31, damping=0.15, sparseness=3, floor=0.4)
+    thorough: Pass = Pass(bits_heeded=52, damping=0.0, sparseness=2, floor=0.3)
+    kept: float = 0.05
+    least_kept: int = 2048
 
 
 SKETCH = SketchParameters()

@@ -1,159 +1,115 @@
 """Sketches: templates cut down to a few hundred bytes, which a search ranks before it scores any in full.
 
 A sketch is the coarse level in small: fewer and larger blocks, and of their spectra only the signs.
-A correlation is then a count of differing bits.
+A correlation is then a count of differing bits, which is made for hundreds of sketches at once.
 """
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Flags, Floats, Integers
+from tegata._support.arrays import Floats, Integers
 from tegata._support.compiling import kernel
 from tegata.matching.poc.layout import link_neighbours, square
-from tegata.matching.poc.parameters import POC, SKETCH
-from tegata.matching.poc.spectra import Basis, describe, make_basis
-from tegata.matching.vectors.lanes import (
-    WIDTH,
-    add,
-    both,
-    count_bits,
-    differ,
-    load,
-    minimum,
-    shift_left,
-    spread,
-    store,
-)
+from tegata.matching.poc.mirroring import choose_ways
+from tegata.matching.poc.parameters import POC, SKETCH, Pass
+from tegata.matching.poc.spectra import Basis, describe, lowest_frequencies, make_basis
+from tegata.matching.poc.sweep import BITS, MOVE_DIGITS, NO_PLANE, POINTS, Plan, sweep
 
-_POINTS = SKETCH.grid**2
-_WORDS = 2 * SKETCH.level.frequencies // 32
-_BITS_HEEDED, _FLOOR, _SLACK = SKETCH.bits_heeded, SKETCH.floor, SKETCH.slack
-
-SKETCH_BYTES = 4 * _POINTS * _WORDS
+_PACKING = 7  # Element e of a spectrum is bit e ^ 7 of its words, as `packbits` fills each byte from the top.
 
 
 class _Grid(NamedTuple):
-    """Where the blocks of a sketch lie, and where each is looked for.
-
-    Attributes:
-        corners: (points, 2) the top left of a sketch's blocks in the padded coarse texture.
-        places: (places, 2) the top left of every block there.
-        in_reach: (points, places) where each point is looked for.
-        moves: (points, places) the displacement to there, plus the reach, as a byte for x and one for y.
-        links, tightness: As in `Layout`.
-    """
+    """The top left of a sketch's blocks in the padded coarse texture, and that of every block there."""
 
     corners: Integers
     places: Integers
-    in_reach: Flags
-    moves: Integers
-    links: Integers
-    tightness: Floats
     basis: Basis
+
+
+def make_sketch(texture: NDArray[np.int8], leaning: NDArray[np.int8]) -> NDArray[np.uint8]:
+    """Give the signs of a padded coarse texture's blocks, followed by its leaning."""
+    grid = _make_grid()
+    signs = describe(texture.astype(np.int16), grid.corners, grid.basis) > 0
+    return np.concatenate([np.packbits(signs), leaning.view(np.uint8)])
+
+
+def score_sketches(
+    texture: NDArray[np.int8], leaning: NDArray[np.int8], sketches: NDArray[np.uint8]
+) -> Floats:
+    """Tell how like a probe each sketch is, in the better of the ways that it may lie.
+
+    Of many sketches, all get 0 but those that a quick pass ranks high.
+    """
+    grid, sketches = _make_grid(), np.require(sketches, requirements=["C", "W"])
+    spectra = describe(texture.astype(np.int16, order="C"), grid.places, grid.basis)
+    views = np.flatnonzero(np.column_stack([*choose_ways(leaning.copy(), sketches.view(np.int8))]))
+    if len(views) > 2 * (kept := max(SKETCH.least_kept, int(SKETCH.kept * len(views)))):
+        rough = score_views(spectra, sketches, views, SKETCH.quick)
+        views = views[rough >= np.partition(rough, -kept)[-kept]]
+    scores = np.zeros(len(sketches), np.float32)
+    np.maximum.at(scores, views // 2, score_views(spectra, sketches, views, SKETCH.thorough))
+    return scores
+
+
+def score_views(
+    spectra: NDArray[np.int16], sketches: NDArray[np.uint8], views: Integers, how: Pass
+) -> Floats:
+    """Make one pass, given the probe's spectrum at every place.
+
+    Args:
+        views: Twice the row of a sketch, plus 1 if that is to be mirrored.
+    """
+    ranked = _rank_bits(spectra, _make_gains(how.damping))
+    ranked.sort(axis=1)
+    return sweep(
+        sketches.view(np.int32), views, ranked[:, -how.bits_heeded :].astype(np.uint8), _make_plan(how)
+    )
+
+
+@kernel
+def _rank_bits(spectra: NDArray[np.int16], gains: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Give each element's strength, above a byte for the plane that tells which sketches differ from it."""
+    ranked = np.empty(spectra.shape, np.int32)
+    for place in range(len(spectra)):
+        for element in range(BITS):
+            value = np.int32(spectra[place, element])
+            plane = (element ^ _PACKING) + BITS * (value > 0) if value else NO_PLANE
+            ranked[place, element] = (abs(value) * gains[element] - element) << 8 | plane
+    return ranked
+
+
+@cache
+def _make_gains(damping: float) -> NDArray[np.int32]:
+    gains = np.exp(-damping * (lowest_frequencies(SKETCH.level) ** 2).sum(axis=1))
+    return np.tile(2**14 * gains, 2).astype(np.int32)
 
 
 @cache
 def _make_grid() -> _Grid:
     last = POC.coarse.side + 2 * POC.overhang - SKETCH.level.block
     corners = square(np.rint(np.linspace(SKETCH.inset, last - SKETCH.inset, SKETCH.grid)))
-    places = square(np.arange(last + 1))
-    moves = places - corners[:, None]
-    chequered = moves.sum(axis=2) % 2 == 0  # peaks are wide enough for every other place to do
-    in_reach = chequered & ((moves**2).sum(axis=2) <= POC.reach**2)
-    packed = (moves + POC.reach) @ [256, 1]
-    return _Grid(corners, places, in_reach, packed, *link_neighbours(SKETCH.grid), make_basis(SKETCH.level))
+    return _Grid(corners, square(np.arange(last + 1))[:, ::-1].copy(), make_basis(SKETCH.level))
 
 
-def make_sketch(texture: NDArray[np.int8]) -> NDArray[np.uint8]:
-    """Give the (`SKETCH_BYTES`,) sketch of a padded coarse texture."""
-    grid = _make_grid()
-    return np.packbits(describe(texture.astype(np.int16), grid.corners, grid.basis) > 0)
+@cache
+def _make_plan(how: Pass) -> Plan:
+    grid, (links, tightness) = _make_grid(), link_neighbours(SKETCH.grid)
+    moves = grid.places - grid.corners[:, None]
+    tried = (moves.sum(axis=2) % how.sparseness == 0) & ((moves**2).sum(axis=2) <= POC.reach**2)
+    points, places = map(np.copy, np.nonzero(tried))
+    packed = (moves[tried] + POC.reach) @ [2**MOVE_DIGITS, 1]
+    changes = packed ^ np.roll(packed, 1) * (points == np.roll(points, 1))
+    starts, weights = np.searchsorted(points, np.arange(POINTS + 1)), tightness / SKETCH.slack**2
+    return Plan(starts, places, changes, *_mirror_bits(), links, weights, how.floor)
 
 
-def score_sketches(texture: NDArray[np.int8], sketches: NDArray[np.uint8], rows: Integers) -> Floats:
-    """Tell how like a probe's padded coarse texture some rows are, which each begin with a sketch."""
-    grid = _make_grid()
-    spectra = describe(texture.astype(np.int16, order="C"), grid.places, grid.basis)
-    points, places = np.nonzero(grid.in_reach & spectra.any(axis=1))
-    words = np.packbits(np.hstack([spectra > 0, _strongest(spectra)]), axis=1).view(np.int32)
-    trials = np.column_stack([words[places], grid.moves[points, places].astype(np.int32)])
-    starts = np.searchsorted(points, np.arange(_POINTS + 1))
-    sketch_words = np.ascontiguousarray(sketches).view(np.int32)
-    return _score_lanes(sketch_words, rows, trials, starts, grid.links, grid.tightness)
-
-
-def _strongest(spectra: NDArray[np.int16]) -> Flags:
-    """Mark exactly `bits_heeded` elements of each spectrum, so that all places have the same chance."""
-    length = spectra.shape[1]
-    strengths = np.abs(spectra) * np.int32(length) + np.arange(length, dtype=np.int32)[::-1]  # no ties
-    return np.asarray(strengths >= np.sort(strengths, axis=1)[:, -_BITS_HEEDED, None])
-
-
-@kernel
-def _score_lanes(
-    sketches: NDArray[np.int32],
-    rows: Integers,
-    trials: NDArray[np.int32],
-    starts: Integers,
-    links: Integers,
-    tightness: Floats,
-) -> Floats:
-    """Score `WIDTH` sketches at a time, one in each lane.
-
-    Args:
-        trials: (trials, 2 * words + 1) for each point at each place: the probe's signs there, which of
-            them to heed, and the move.
-        starts: (points + 1,) where each point's trials begin.
-    """
-    scores = np.zeros(len(rows) + WIDTH, np.float32)
-    group = np.zeros((_POINTS * _WORDS, WIDTH), np.int32)
-    found = np.empty((_POINTS, WIDTH), np.int32)
-    peaks = np.empty((_POINTS, 3, WIDTH), np.float32)
-    for first in range(0, len(rows), WIDTH):
-        for lane, row in enumerate(rows[first : first + WIDTH]):
-            for word in range(_POINTS * _WORDS):
-                group[word, lane] = sketches[row, word]
-        for point in range(_POINTS):
-            store(found, point * WIDTH, _find_point(group, point, trials, starts))
-        _read_peaks(found, peaks)
-        _add_support(peaks, links, tightness, scores[first : first + WIDTH])
-    return scores[: len(rows)]
-
-
-@kernel
-def _find_point(group: NDArray[np.int32], point: int, trials: NDArray[np.int32], starts: Integers) -> Any:
-    """Give each lane's fewest differing bits, above the two bytes of the move that has them."""
-    best = spread(_BITS_HEEDED << 16)
-    for trial in range(np.uintp(starts[point]), np.uintp(starts[point + 1])):
-        differing = spread(0)
-        for word in range(_WORDS):
-            signs = differ(load(group, (point * _WORDS + word) * WIDTH), spread(trials[trial, word]))
-            differing = add(differing, count_bits(both(signs, spread(trials[trial, _WORDS + word]))))
-        best = minimum(best, add(shift_left(differing, spread(16)), spread(trials[trial, 2 * _WORDS])))
-    return best
-
-
-@kernel
-def _read_peaks(found: NDArray[np.int32], peaks: Floats) -> None:
-    """Unpack into (points, 3, lanes): what the correlation has above the floor, and the move."""
-    for point in range(_POINTS):
-        for lane in range(found.shape[1]):
-            best = found[point, lane]
-            height = np.float32(1 - _FLOOR) - np.float32(2 / _BITS_HEEDED) * np.float32(best >> 16)
-            peaks[point, 0, lane] = max(height, np.float32(0))
-            peaks[point, 1, lane], peaks[point, 2, lane] = (best >> 8) & 255, best & 255
-
-
-@kernel
-def _add_support(peaks: Floats, links: Integers, tightness: Floats, scores: Floats) -> None:
-    """Add up what `find_support` would give, for all lanes at once."""
-    for link in range(len(links)):
-        a, b = peaks[links[link, 0]], peaks[links[link, 1]]
-        weight = tightness[link] * np.float32(1 / _SLACK**2)
-        for lane in range(len(scores)):
-            gap = (a[1, lane] - b[1, lane]) ** 2 + (a[2, lane] - b[2, lane]) ** 2
-            likeness = max(np.float32(1) - gap * weight, np.float32(0))
-            scores[lane] += a[0, lane] * b[0, lane] * likeness * likeness
+def _mirror_bits() -> tuple[Integers, Integers]:
+    """A mirror turns each wave into another of the basis, or into the conjugate of one."""
+    waves, order = lowest_frequencies(SKETCH.level), np.arange(BITS) ^ _PACKING
+    same, conjugate = (np.isclose(waves[:, None] * signs, waves).all(axis=2) for signs in ([-1, 1], [1, -1]))
+    partners = (same | conjugate).argmax(axis=1)
+    flips = np.r_[np.zeros(len(waves), bool), conjugate.any(axis=1)]
+    return np.r_[partners, partners + len(waves)][order] ^ _PACKING, -flips[order].astype(np.int32)

@@ -84,19 +84,6 @@ def pair_products(builder: Any, first: Any, second: Any) -> Any:
     return builder.shuffle_vector(low, high, _indices(range(WIDTH)))
 
 
-@_operation
-def count_bits(typing: Any, lanes: Any) -> Any:
-    """Count the bits that are set in each lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, f"llvm.ctpop.v{WIDTH}i32"), values
-        )
-
-    return _LANES(_LANES), emit
-
-
 def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
     data = context.make_array(array)(context, builder, values[0]).data
     return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
