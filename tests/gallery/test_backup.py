@@ -78,6 +78,42 @@ def test_a_restore_keeps_what_the_door_has_learnt_and_owes_what_follows(staff, l
         assert [use_up(contents, name, mark) for name in ("alice", "carol")] == [False, True]
 
 
+@pytest.mark.parametrize("damaged", ["streams/", "events", "outbox", "tokens", "shelf"])
+def test_one_damaged_row_costs_a_restore_nothing_else(staff, location, palm, tmp_path, damaged):
+    mark = bytes([20]) + bytes(range(30))
+    tegata.Access(staff).create_token("admin")
+    with staff.vault.writing() as contents:
+        use_up(contents, "alice", mark)
+    staff.backup(file := tmp_path / "staff.bak")
+    staff.keep_events(3650)
+    staff.enroll("carol", palm(3))
+    with staff.vault.writing() as contents:
+        Outbox(contents).save()
+        rows = [id for name, id in contents.state.notes.items() if name.startswith(damaged)]
+        if damaged == "shelf":
+            shelves = enumerate(contents.state.shelves)
+            rows = [id for at, id in shelves if id and contents.shelf(at)[-1].person != "carol"]
+        contents.transaction.delete(kind + bytes.fromhex(id) for id in rows for kind in (b"n", b"s"))
+    done = Gallery.restore(file, location, force=True)
+    assert (done.lost, len(done.tokens)) == (["carol"], damaged == "tokens")
+    with staff.vault.writing() as contents:
+        assert (EventLog(contents).days, Outbox(contents).exists) == (
+            90 if damaged == "events" else 3650,
+            True,
+        )
+        assert not use_up(contents, "alice", mark)
+
+
+def test_a_restore_keeps_the_traces_of_one_whose_name_was_respelt(staff, location, tmp_path):
+    staff.backup(file := tmp_path / "staff.bak")
+    staff.rename("alice", "Alice")
+    with staff.vault.writing() as contents:
+        assert use_up(contents, "Alice", mark := bytes([20]) + bytes(range(30)))
+    Gallery.restore(file, location, force=True)
+    with staff.vault.writing() as contents:
+        assert not use_up(contents, "alice", mark)
+
+
 def test_a_restore_replaces_another_gallery_only_if_that_is_empty(staff, palm, tmp_path):
     staff.backup(file := tmp_path / "staff.bak")
     with Gallery(path := tmp_path / "other.db", cropped=True) as other:

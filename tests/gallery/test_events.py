@@ -87,6 +87,20 @@ def test_an_event_from_an_unset_clock_hides_no_other(at):
     assert EventLog(notes).read() == EventLog(notes).read(days_ago(10)) == logged
 
 
+@pytest.mark.parametrize(("days", "count"), [(-400, 1), (-400, 9), (1, 1), (1, 3)])
+def test_events_from_a_clock_that_was_ahead_keep_no_later_one_from_expiring(days, count):
+    notes, ahead, recent = Notes(), [aged(days) for _ in range(count)], aged(2)
+    old = [aged(50) for _ in range(10)]
+    for event in (*ahead, *old, recent):
+        EventLog(notes).append(event)
+    for _ in range(2):  # The second time, a page holds the early lines alone.
+        EventLog(notes).keep_for(30)
+        assert list(EventLog(notes).numbered(range(99)).values()) == [*ahead, recent]
+        EventLog(notes).keep_for(90)
+        for event in old:
+            EventLog(notes).append(event)
+
+
 @given(st.lists(st.sampled_from(["log", "log40", "deliver", "fail", "half", "die", "wait"]), max_size=40))
 def test_whatever_befalls_the_senders_each_event_is_delivered_once_they_work(steps):
     notes, now, logged, delivered = Notes(), 0, set(), []

@@ -4,18 +4,18 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from tegata._support.files import PathLike, file_id, flush_folder
 from tegata.errors import GalleryError, StoreError, TamperingError, TegataError
 from tegata.gallery.contents import TOKENS, Contents
 from tegata.gallery.events import EventLog
 from tegata.gallery.keyring import Keyring
-from tegata.gallery.outbox import Outbox
+from tegata.gallery.outbox import Outbox, has_outbox
 from tegata.gallery.results import Backup, Restoration
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.state import FORMAT, State
+from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Store, Transaction
 from tegata.gallery.store.sqlite import SqliteStore
 from tegata.gallery.tokens import load_tokens, save_tokens
@@ -23,13 +23,30 @@ from tegata.gallery.traces import Trace, forget, trace_notes
 from tegata.gallery.vault import Vault
 
 
-class _Present(NamedTuple):
-    """What a restore needs of the state that it replaces: its people, and all that must not be undone."""
+class _Present:
+    """What a restore needs of the state that it replaces. Each row is read alone, as any may be damaged.
 
-    people: set[str]
-    notes: dict[str, bytes | None]
-    days: int | None = None
-    has_outbox: bool = False
+    Attributes:
+        people: Those who could be read.
+        notes: The tokens and the traces, which must not be undone.
+        damaged: The names of such notes that do not open. The backup's stand in for them.
+        days: How long events are kept, if that could be read.
+    """
+
+    def __init__(self, contents: Contents) -> None:
+        self.people: set[str] = set()
+        self.notes: dict[str, bytes | None] = {}
+        self.days: int | None = None
+        self.has_outbox = has_outbox(contents)
+        for listing in (contents.samples_aside, *(partial(contents.shelf, at) for at in range(SHELVES))):
+            with suppress(TamperingError):
+                self.people.update(sample.person for sample in listing())
+        for name in (names := {TOKENS, *trace_notes(contents)}):
+            with suppress(TamperingError):
+                self.notes[name] = contents.note(name)
+        self.damaged = names - self.notes.keys()
+        with suppress(TamperingError):
+            self.days = EventLog(contents).days
 
 
 def back_up(vault: Vault, file: PathLike) -> Backup:
@@ -91,7 +108,8 @@ def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
             )
             transaction.set_head(contents.state.seal(sealer))
             (restored := _open(transaction, sealer)).check()
-            after, revived = restored.people(), [] if present else list(load_tokens(restored).values())
+            after = restored.people()
+            revived = [] if present and TOKENS in present.notes else list(load_tokens(restored).values())
     back, lost = sorted(after.keys() - before), sorted(before - after.keys())
     return Restoration(vault.name, len(after), back, lost, revived, sealer.key_id, keyring.place_of(sealer))
 
@@ -118,7 +136,6 @@ def _present(transaction: Transaction, keyring: Keyring, gallery_id: str) -> _Pr
             return None
         foreign = transaction.head().gallery_id != gallery_id
         contents = _open(transaction, _sealer_of(transaction, keyring))
-        tokens = {TOKENS: contents.note(TOKENS)}
     except StoreError:
         raise
     except GalleryError:
@@ -128,19 +145,15 @@ def _present(transaction: Transaction, keyring: Keyring, gallery_id: str) -> _Pr
             f"{transaction.name}: this is another gallery than the backup's, and would be lost. "
             "Name a new place, or delete it first."
         )
-    if foreign or contents is None:
-        return None
-    with suppress(TamperingError):
-        notes = tokens | {name: contents.note(name) for name in trace_notes(contents)}
-        return _Present(set(contents.people()), notes, EventLog(contents).days, Outbox(contents).exists)
-    return _Present(set(), tokens)
+    return None if foreign or contents is None else _Present(contents)
 
 
 def _carry_over(present: _Present, contents: Contents) -> None:
-    for name, value in (dict.fromkeys(trace_notes(contents)) | present.notes).items():
-        contents.set_note(name, value)
+    for name in {*trace_notes(contents), *present.notes} - present.damaged:
+        contents.set_note(name, present.notes.get(name))
     for person in present.people - contents.people().keys():
-        forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
+        if not contents.spellings(person):  # Traces are shared by all spellings of a name.
+            forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
     if present.has_outbox:
         Outbox(contents).save()
     if present.days and (log := EventLog(contents)).days != present.days:

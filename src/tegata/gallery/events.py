@@ -4,10 +4,12 @@ New lines go to a short tail, so that an event costs one small row. A full tail 
 """
 
 import json
+import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import compress
 from typing import Literal, NamedTuple, Self
 
 from tegata._support.text import text_cell
@@ -21,6 +23,7 @@ _TAIL, _PAGE = "events", "events/"
 _WORDS = {True: "true", False: "false", None: ""}
 _TAIL_LINES = 16  # They fit the smallest row.
 _PAGE_LINES = 4096  # A multiple of that. A million events put 250 names in the head.
+_TIME = re.compile(rb'^\[\d+, "[^"]*", "([^"]*)"', re.MULTILINE)  # Spares parsing a line.
 
 
 def _stamp(time: datetime) -> str:
@@ -85,7 +88,7 @@ class EventLog:
             page = f"{_PAGE}{(self.end - 1) // _PAGE_LINES}"
             self._contents.set_note(page, (self._contents.note(page) or b"") + self._tail)
             self._tail = b""
-        if self.end % _PAGE_LINES == 0 or self._is_overdue(self._tail):
+        if self.end % _PAGE_LINES == 0 or (self._tail and min(_times(self._tail)) < self._cutoff):
             self.expire()
         else:
             self._save_tail()
@@ -102,8 +105,8 @@ class EventLog:
                     found += [event] * (person in (None, event.person))
                 if len(found) == limit:
                     return found[::-1]
-            if note != _TAIL and self._cutoff <= _first_time(lines) < earliest:  # Or a clock was unset.
-                break
+            if since and note != _TAIL and self._cutoff <= max(_times(lines)) < earliest:
+                break  # Times that are older still come from a clock that was unset.
         return found[::-1]
 
     def numbered(self, numbers: Collection[int]) -> dict[int, Event]:
@@ -136,20 +139,23 @@ class EventLog:
         self.expire()
 
     def expire(self) -> None:
-        """Delete the events whose time is up. `read` leaves them out even before."""
-        cutoff = self._cutoff
+        """Delete the events whose time is up. `read` leaves them out even before.
+
+        A wrong clock puts lines out of order, so the search ends only after a page's worth that are in time.
+        """
+        cutoff, now, timely = self._cutoff, _stamp(datetime.now(UTC)), 0
         for note in (*self._pages(), _TAIL):
-            if not self._is_overdue(lines := self._lines_of(note)):
+            times = _times(lines := self._lines_of(note))
+            if min(times, default=cutoff) < cutoff:
+                kept = (time >= cutoff for time in times)
+                self._replace(note, compress(lines.splitlines(keepends=True), kept))
+            elif (timely := timely + sum(time <= now for time in times)) >= _PAGE_LINES:
                 break
-            self._replace(note, (x for x in lines.splitlines(keepends=True) if _first_time(x) >= cutoff))
         self._save_tail()
 
     @property
     def _cutoff(self) -> str:
         return _stamp(datetime.now(UTC) - timedelta(self.days))
-
-    def _is_overdue(self, lines: bytes) -> bool:
-        return bool(lines) and _first_time(lines) < self._cutoff
 
     def _pages(self) -> list[str]:
         return sorted(
@@ -188,8 +194,8 @@ def parse_time(text: str) -> datetime:
         ) from None
 
 
-def _first_time(lines: bytes) -> str:
-    return _Line.parse(lines[: lines.find(b"\n") + 1 or None]).event.time
+def _times(lines: bytes) -> list[str]:
+    return [time.decode() for time in _TIME.findall(lines)]
 
 
 def _page_order(name: str) -> int:

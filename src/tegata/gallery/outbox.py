@@ -26,12 +26,17 @@ class Run(NamedTuple):
     due: float
 
 
+def has_outbox(contents: Contents) -> bool:
+    """Tell whether events are owed to a receiver, without opening a row."""
+    return _NOTE in contents.state.notes
+
+
 class Outbox:
     """The outbox as one transaction sees it. A gallery has none until `save`, and owes nothing before."""
 
     def __init__(self, contents: Contents) -> None:
         self._contents, self._log = contents, EventLog(contents)
-        self.exists = _NOTE in contents.state.notes
+        self.exists = has_outbox(contents)
         taken, runs = json.loads(contents.note(_NOTE) or f"[{self._log.end}, []]")
         self._taken = int(taken)
         self._runs = [Run(*run) for run in runs]
