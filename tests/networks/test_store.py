@@ -4,7 +4,9 @@ import bz2
 import hashlib
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -99,6 +101,17 @@ def test_a_failed_download_leaves_nothing_and_names_every_way_out(file, maker, f
     with pytest.raises(ModelError, match=r"models install.*--from FOLDER.*TEGATA_MODELS.*--matcher poc"):
         store.obtain(file)
     assert not folder.exists()
+
+
+def test_those_who_queue_behind_a_failed_download_fail_without_another_try(file, maker, monkeypatch):
+    maker.status = 503
+    for _ in range(3):
+        with pytest.raises(ModelError, match="could not be downloaded"):
+            store.obtain(file)
+    assert maker.requests == 1
+    maker.status, later = 200, time.monotonic() + 60
+    monkeypatch.setattr(store, "time", SimpleNamespace(monotonic=lambda: later))
+    assert store.obtain(file) == WEIGHTS
 
 
 def test_without_a_network_the_command_ends_with_that_error(maker, capsys):

@@ -4,6 +4,7 @@ import bz2
 import hashlib
 import logging
 import os
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,6 +20,8 @@ MODELS_VARIABLE = "TEGATA_MODELS"
 
 _PACKED = ".bz2"
 _PATIENCE = 30  # Seconds for which a server may be silent.
+_PAUSE = 30  # Seconds after a failed download in which a first use fails alike, without another try.
+_failures: dict[Path, tuple[float, str]] = {}  # Until when, and with what words.
 _log = logging.getLogger(__name__)
 
 State = Literal["installed", "missing", "damaged"]
@@ -67,7 +70,14 @@ def obtain(file: Shipped | Fetched) -> bytes:
         )
     if path.exists():
         raise ModelError(f"{path} is damaged or incomplete. To replace it, run: tegata models install")
-    return _put_in_place(file, None)
+    until, complaint = _failures.get(path, (0, ""))
+    if time.monotonic() < until:  # Or each worker that is queued would wait for the network in its turn.
+        raise ModelError(complaint)
+    try:
+        return _put_in_place(file, None)
+    except ModelError as error:
+        _failures[path] = time.monotonic() + _PAUSE, str(error)
+        raise
 
 
 def _path_of(file: Shipped | Fetched) -> Path:
