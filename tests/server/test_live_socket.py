@@ -90,11 +90,14 @@ def test_a_poor_live_frame_gets_the_same_advice_under_any_name(door):
     assert answers == [{"match": False, "live": True, "advice": "come closer."}] * 2
 
 
-def test_a_hand_that_jumps_into_view_and_cannot_be_judged_is_not_the_last_one(door, monkeypatch):
+@pytest.mark.parametrize("stays", [0, 1], ids=["at once", "later"])
+def test_a_hand_that_jumps_into_view_and_cannot_be_judged_is_not_the_last_one(door, monkeypatch, stays):
     monkeypatch.setattr(visitor, "WATCH", replace(visitor.WATCH, good=2))
-    watcher = visitor.Visitor(door.gallery.pipeline(), door.gallery.examine(film(1), live=True).probes)
-    other = np.roll(next(film_hand(2, 1)), 160, axis=1)
-    assert [watcher.see(frame) for frame in (film(1)[0], other, other)] == ["same", "nobody", "unsure"]
+    other = encode_image(np.roll(next(film_hand(2, 1)), 160, axis=1))
+    with dial(door, door.terminal, follow=True) as socket:
+        perform(socket, film(1))
+        seen = [ask(socket, frame)["visitor"] for frame in (*film(1)[:stays], other, other)]
+    assert seen == ["same"] * stays + ["nobody", "unsure"]
 
 
 def test_following_tells_who_is_there_and_decides_nothing(door):

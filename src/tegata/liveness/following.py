@@ -75,7 +75,7 @@ class Follower:
                 "scrambled one. Use a gallery of plain, whole photos, or send single photos."
             )
         self.trait = TRAITS[pipeline.modality]
-        self._pipeline = pipeline
+        self.pipeline = pipeline
         self._shape: tuple[int, ...] = ()
         self._latest: Sighting | None = None
         self._counted: Sighting | None = None
@@ -96,7 +96,7 @@ class Follower:
         self._counted, self._useless = sighting, 0
         step = np.median(np.abs(sighting.points - before.points)) / sighting.size if before else np.inf
         merit = float(sighting.poise * np.interp(step, WATCH.steady, (1, 0.6)))
-        return View(self._pipeline, picture, sighting, merit, bool(step < self.trait.demands.jump))
+        return View(self.pipeline, picture, sighting, merit, bool(step < self.trait.demands.jump))
 
     def _look(self, pixels: Pixels) -> Sighting | None:
         latest = self._latest

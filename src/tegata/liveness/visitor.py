@@ -8,18 +8,20 @@ from tegata.liveness.following import Follower, View
 from tegata.liveness.parameters import WATCH
 from tegata.liveness.sameness import matching, texture_of
 from tegata.matching.protocols import Learns
-from tegata.pipeline import Pipeline, Probe
+from tegata.pipeline import Probe
 
 _FMR = 1e-3  # The chance that the next person is taken for the last, and has to step out of view first.
 
 
 class Visitor:
-    """Compares frames with the probes of one attempt, so it tells nothing of who is enrolled."""
+    """Compares frames with the probes of one attempt, so it tells nothing of who is enrolled.
 
-    def __init__(self, pipeline: Pipeline, probes: Sequence[Probe]) -> None:
-        self._follower, self._modality, self._probes = Follower(pipeline), pipeline.modality, probes
+    It takes over that attempt's follower, so that a jump before its own first frame is seen too.
+    """
+
+    def __init__(self, follower: Follower, probes: Sequence[Probe]) -> None:
+        self._follower, self._modality, self._probes = follower, follower.pipeline.modality, probes
         self._textures = [texture_of(probe.region.pixels, self._modality) for probe in probes]
-        self._has_seen = False
 
     def see(self, frame: Photo) -> Literal["same", "other", "unsure", "nobody"]:
         """It is "unsure" where a pose may be why nothing matches, as of a fist or a profile.
@@ -29,11 +31,10 @@ class Visitor:
         view = self._follower.see(frame)
         if not isinstance(view, View):
             return "unsure" if view.present else "nobody"
-        jumped, self._has_seen = self._has_seen and not view.follows_on, True
         if matching(view.texture, self._textures, self._modality).any():
             return "same"
         if view.merit < WATCH.good or not isinstance(probe := view.probe, Probe):
-            return "nobody" if jumped else "unsure"
+            return "unsure" if view.follows_on else "nobody"
         return "same" if self._matches(probe) else "other"
 
     def _matches(self, probe: Probe) -> bool:

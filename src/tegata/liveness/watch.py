@@ -42,6 +42,7 @@ class Watch:
 
     Attributes:
         evidence: None until life is shown.
+        follower: Knows where the hand or face was last, for a `Visitor` to go on from.
 
     Raises:
         TegataError: The pipeline takes cropped or scrambled photos.
@@ -49,8 +50,8 @@ class Watch:
 
     def __init__(self, pipeline: Pipeline) -> None:
         self.evidence: Evidence | None = None
-        self._follower = Follower(pipeline)
-        self._trait = self._follower.trait
+        self.follower = Follower(pipeline)
+        self._trait = self.follower.trait
         self._movement = Movement(self._trait)
         self._waited = 0
         self._best: View | None = None
@@ -60,7 +61,7 @@ class Watch:
         """Take the next frame, and say what the person should do. An unreadable one raises `PhotoError`."""
         if self.evidence:
             return DONE
-        view = self._follower.see(frame)
+        view = self.follower.see(frame)
         if isinstance(view, View):
             self._take(view)
         self._waited += bool(self._movement.proof)

@@ -113,7 +113,7 @@ class _Attempt:
     async def run(self) -> None:
         if self._opening.task == "enroll":
             return await self._enroll()
-        evidence = await self._watch()
+        evidence = await self._watch(watch := Watch(self._pipeline))
         if evidence is None:
             return await self._send({"decision": None})
         try:
@@ -122,11 +122,11 @@ class _Attempt:
             answer = _refusal(error, self._desk)
         await self._send(answer)
         if self._opening.follow:
-            await self._follow(evidence)
+            await self._follow(watch, evidence)
 
-    async def _watch(self) -> Evidence | None:
+    async def _watch(self, watch: Watch) -> Evidence | None:
         """Guide until life is shown or a limit is reached. Return None if nobody was seen."""
-        watch, seen = Watch(self._pipeline), False
+        seen = False
         self._allow(self._limits.attempt_seconds)
         try:
             while frame := await self._next_frame():
@@ -153,9 +153,9 @@ class _Attempt:
         decision = await desk.ask(lambda: desk.access.verify(caller, person, evidence, desk.fmr))
         return {"person": person if decision else None, **caller.view(decision)}
 
-    async def _follow(self, evidence: Evidence) -> None:
+    async def _follow(self, watch: Watch, evidence: Evidence) -> None:
         """Tell of each frame whether the one who was decided on is still there."""
-        visitor = await self._desk.work(partial(Visitor, self._pipeline, evidence.probes))
+        visitor = await self._desk.work(partial(Visitor, watch.follower, evidence.probes))
         self._allow(self._limits.follow_seconds)
         while frame := await self._next_frame():
             await self._send({"visitor": await self._desk.work(partial(visitor.see, frame))})

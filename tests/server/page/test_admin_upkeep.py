@@ -1,5 +1,6 @@
 """The admin keeps the gallery right, and neither gets stuck nor stays signed in by mistake."""
 
+import pytest
 from browsing import expect, fill_in, look, names, upload, verdict, visit
 
 from tegata.demo.hands import draw_hand
@@ -78,6 +79,33 @@ def test_a_pasted_link_signs_in_and_signing_out_reaches_other_tabs(page, site):
     expect(page.locator("#sign-in")).to_be_visible()
 
 
+def test_signing_out_reaches_a_discarded_tab_and_one_that_is_still_trying(page, site):
+    visit(page, site)
+    page.goto(f"{site.url}healthz")  # Like a discarded tab, it keeps its storage and hears nothing.
+    (trying := page.context.new_page()).route("**/v1/session", lambda route: route.abort())
+    trying.goto(f"{site.url}#token={site.admin.token}")
+    expect(trying.locator("#sign-in-error")).not_to_be_empty()
+    visit(other := page.context.new_page(), site)
+    other.get_by_role("button", name="Sign out").click()
+    expect(trying.locator("#sign-in-error")).to_contain_text("another tab")
+    page.goto(site.url)
+    expect(page.locator("#sign-in")).to_be_visible()
+    visit(page, site)
+    page.reload()
+    expect(page.locator("#people")).to_be_visible()
+
+
+@pytest.mark.parametrize("stranger", [2, 4], ids=["duplicate", "mismatch"])
+def test_a_doubtful_photo_can_be_left_out(page, door, stranger):
+    visit(page, door)
+    upload(page, "Enrol", "carol", draw_hand(3), draw_hand(stranger, 1), draw_hand(3, 1))
+    expect(page.locator("#offers button")).to_have_text(["Enrol the rest", "Enrol anyway"])
+    look(page, "offers")
+    page.get_by_role("button", name="Enrol the rest").click()
+    expect(page.locator("#detail")).to_contain_text("2 samples added")
+    assert not door.gallery.verify("carol", draw_hand(stranger, 1))
+
+
 def test_a_refused_link_leaves_no_admin_behind(page, site):
     visit(page, site)
     page.goto(f"{site.url}#token=wrong")
@@ -92,6 +120,7 @@ def test_an_enrolment_whose_answer_is_lost_is_not_called_undone(page, door):
     visit(page, door)
     upload(page, "Enrol", "carol", draw_hand(3))
     expect(page.get_by_role("radio", name="Verify")).to_be_disabled()
+    expect(page.locator("#count-down")).to_be_disabled()
     door.gallery.enroll("carol", draw_hand(3))
     while not held:
         page.wait_for_timeout(20)

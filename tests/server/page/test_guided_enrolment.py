@@ -1,7 +1,11 @@
 """Enrolment with the camera, on the admin's page."""
 
+import threading
+
+import pytest
 from browsing import expect, fill_in, gesture, look, names, verdict, visit
 
+from tegata.access import Access
 from tegata.demo.hands import draw_hand, draw_palm
 
 
@@ -14,6 +18,9 @@ def test_it_takes_the_best_frames_of_both_hands(page, door, camera):
     visit(page, door)
     begin(page, "carol")
     expect(page.locator("#advice")).to_have_text("Show your palm")
+    page.get_by_role("button", name="Cancel").click()
+    assert verdict(page) == "Cancelled"
+    begin(page, "carol")
     camera.show(*gesture(3))
     expect(page.locator("#advice")).to_contain_text("other palm")
     look(page, "enrolling")
@@ -33,7 +40,7 @@ def test_one_hand_will_do_and_a_cancelled_or_duplicate_enrolment_keeps_nothing(p
     page.get_by_role("button", name="Enrol", exact=True).dblclick()
     expect(page.get_by_role("button", name="Finish with one hand")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
-    assert verdict(page) == "Cancelled"
+    assert verdict(page) == "Stopped"
     expect(page.locator("#guide")).to_be_hidden()
     begin(page, "twin")
     page.get_by_role("button", name="Finish with one hand").click()
@@ -43,6 +50,29 @@ def test_one_hand_will_do_and_a_cancelled_or_duplicate_enrolment_keeps_nothing(p
     page.get_by_role("button", name="Finish with one hand").click()
     assert verdict(page) == "Enrolled"
     assert names(door) == ["alice", "bob", "twin"]
+
+
+@pytest.mark.parametrize("ending", ["finish", "other hand"])
+def test_an_enrolment_that_is_being_stored_is_not_called_cancelled(page, door, camera, monkeypatch, ending):
+    asked, released, enroll = threading.Event(), threading.Event(), Access.enroll
+
+    def slowly(*arguments, **options):
+        asked.set()
+        released.wait(60)
+        return enroll(*arguments, **options)
+
+    monkeypatch.setattr(Access, "enroll", slowly)
+    camera.show(gesture(3)[0])
+    visit(page, door)
+    begin(page, "carol")
+    expect(finish := page.get_by_role("button", name="Finish with one hand")).to_be_visible()
+    finish.click() if ending == "finish" else camera.show(gesture(4, left=True)[0])
+    assert asked.wait(60)
+    page.locator("#shoot").dispatch_event("click")
+    released.set()
+    assert verdict(page) == ("Enrolled" if ending == "finish" else "Stopped")
+    expect(page.locator("#detail")).to_contain_text("added" if ending == "finish" else "may have been stored")
+    expect(page.locator("li .name")).to_have_text(["alice", "bob", "carol"])
 
 
 def test_a_stranger_under_a_known_name_is_asked_about(page, door, camera):

@@ -14,6 +14,7 @@ from tegata.demo.faces import draw_face
 from tegata.demo.hands import draw_hand
 from tegata.demo.moving import film_head
 from tegata.images import encode_image
+from tegata.liveness import Visitor
 from tegata.server.limits import LIMITS
 
 
@@ -65,6 +66,16 @@ def test_the_next_person_ends_a_greeting_and_is_served_without_a_gap(kiosk, page
     look(page, "refusal")
     assert kiosk.results == ["alice", "Not recognised"]
     assert kiosk.tones[2] > kiosk.tones[3]
+
+
+def test_one_who_cannot_be_judged_does_not_prolong_the_last_visit(kiosk, door, camera, monkeypatch):
+    seen = itertools.chain(["nobody"], itertools.repeat("unsure"))
+    monkeypatch.setattr(Visitor, "see", lambda *_: next(seen))
+    camera.show(*gesture(1))
+    kiosk.open(door)
+    kiosk.until(lambda: {"visitor": "nobody"} in kiosk.answers)
+    kiosk.until(kiosk.sockets[-1].is_closed)
+    assert kiosk.answers.count({"visitor": "unsure"}) >= 3
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ const files = Object.assign(document.createElement("input"), {
   hidden: true,
 });
 let station = null;
-let attempt = null; // An AbortController while one is under way, marked `sent` once it cannot be cancelled.
+// An AbortController while one is under way. It is marked `sent` once it cannot be cancelled, and `mayBeStored`
+// once a cancel may come too late.
+let attempt = null;
 
 const task = () => form.elements.task.value;
 
@@ -61,11 +63,13 @@ function reset() {
   cancel();
 }
 
-function cancel() {
+function cancel({ announce = false } = {}) {
+  if (attempt?.mayBeStored) result.showStopped();
+  else if (attempt && announce) result.showCancelled();
+  else result.clear();
   attempt?.abort();
   attempt = null;
   byId("countdown").textContent = "";
-  result.clear();
   render();
 }
 
@@ -85,7 +89,7 @@ function render() {
   // Not `disabled`, which would drop the keyboard's focus.
   byId("shoot").setAttribute("aria-disabled", Boolean(attempt?.sent));
   byId("choose").setAttribute("aria-disabled", Boolean(attempt));
-  person.readOnly = Boolean(attempt);
+  person.readOnly = byId("count-down").disabled = Boolean(attempt); // A change of either would end it.
   for (const choice of form.elements.task) choice.disabled = enrolling && Boolean(attempt); // Its outcome must show.
 }
 
@@ -104,35 +108,42 @@ async function run(ask, extraFields = {}) {
     result.showAnswer(route, answer, fields.person);
   } catch (error) {
     if (attempt !== mine) return;
-    const offer = route === "enroll" ? wayOn(error, mine.photos, ask, extraFields) : null;
+    const offers = route === "enroll" ? waysOn(error, mine.photos, ask, extraFields) : [];
     const message = error.message.replace(/^Photo (\d+)/, (words, at) => mine.photos?.[at - 1]?.name ?? words);
-    result.showError(route, { ...error, message }, offer);
+    result.showError(route, { ...error, message }, offers);
   }
   attempt = null;
   render();
 }
 
-/** Return what to offer after a refused enrolment, if anything. */
-function wayOn({ code, message }, photos, ask, extraFields) {
-  if (DOUBTS.includes(code)) {
-    return { label: "Enrol anyway", action: () => run(photos ? sending(photos) : ask, { force: true }) };
+/** Return what to offer after a refused enrolment, the safer way first. */
+function waysOn({ code, message }, photos, ask, extraFields) {
+  const offers = [];
+  const named = [...DOUBTS, "unusable_photo"].includes(code) && message.match(/^Photo (\d+)/);
+  if (named && photos) {
+    const rest = photos.filter((_, at) => at !== named[1] - 1);
+    offers.push({ label: "Enrol the rest", action: () => run(sending(rest), extraFields) });
   }
-  const bad = code === "unusable_photo" && message.match(/^Photo (\d+)/);
-  if (!bad || !photos) return null;
-  const good = photos.filter((_, at) => at !== bad[1] - 1);
-  return { label: "Enrol the rest", action: () => run(sending(good), extraFields) };
+  if (DOUBTS.includes(code)) {
+    offers.push({ label: "Enrol anyway", action: () => run(photos ? sending(photos) : ask, { force: true }) });
+  }
+  return offers;
+}
+
+function mark(mine, marks) {
+  Object.assign(mine, marks);
+  render();
 }
 
 const sending = (photos) => (mine, fields) => {
-  Object.assign(mine, { sent: true, photos });
-  render();
+  mark(mine, { sent: true, photos });
   result.showWaiting();
   return station.api.submit(task(), photos, fields);
 };
 
 async function useCamera(mine, fields) {
   byId("camera").scrollIntoView({ block: "nearest" });
-  if (isGuided()) return enrol(station.api, fields, mine.signal);
+  if (isGuided()) return enrol(station.api, fields, mine.signal, (marks) => mark(mine, marks));
   for (const cue of byId("count-down").checked ? COUNTDOWN : []) {
     byId("countdown").textContent = cue;
     await sleep(CUE_MS);
@@ -152,10 +163,8 @@ function choose() {
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (attempt?.sent) return;
-  if (attempt) {
-    cancel();
-    result.showCancelled();
-  } else if (camera.isLive()) run(useCamera);
+  if (attempt) cancel({ announce: true });
+  else if (camera.isLive()) run(useCamera);
   else choose();
 });
 byId("shoot").addEventListener("click", (event) => event.detail > 1 && event.preventDefault()); // A double click.
@@ -165,7 +174,7 @@ files.addEventListener("change", () => {
   files.value = ""; // So that the same file can be chosen again.
   if (chosen.length && form.reportValidity()) run(sending(chosen));
 });
-byId("choices").addEventListener("input", cancel);
+byId("choices").addEventListener("input", () => cancel());
 form.addEventListener("keydown", ({ key, isComposing, keyCode }) => {
   const isForInputMethod = isComposing || keyCode === 229; // Safari tells it by the code alone.
   if (key === "Escape" && !isForInputMethod && !attempt?.sent) reset();

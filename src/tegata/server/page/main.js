@@ -27,7 +27,8 @@ async function signIn(entry, { kept = false, lasting = false } = {}) {
       const session = await api.session();
       if (entry !== latest) return;
       api.addEventListener("refused", () => entry === latest && signOut("This token was revoked. Use another."));
-      if (session.role !== "admin") tokens.keepKiosk(token, task);
+      entry.kiosk = session.role !== "admin";
+      if (entry.kiosk) tokens.keepKiosk(token, task);
       else if (!kept) tokens.keepAdmin(token, lasting);
       return openStation(api, session, task);
     } catch (error) {
@@ -91,7 +92,10 @@ byId("sign-out").addEventListener("click", () => {
   tokens.tellOtherTabs();
 });
 tokens.onSignOutElsewhere(() => {
-  if (document.body.dataset.view === "admin") signOut("You signed out in another tab.");
+  if (!latest || latest.kiosk) return;
+  latest = null; // It may still be trying. Should its token be the kiosk's, that stays.
+  tokens.forgetAdmin();
+  showSignIn("You signed out in another tab.");
 });
 operator.onSignOut(() => signOut(""));
 addEventListener("hashchange", followLink);

@@ -11,8 +11,7 @@ const REFUSALS = {
   unknown_person: "Unknown name",
 };
 const UNANSWERED = ["unreachable", "unreadable"];
-const MAYBE_STORED =
-  "The server's answer did not arrive, so the enrolment may have been stored. Look for it under People.";
+const MAYBE_STORED = "so the enrolment may have been stored. Look for it under People.";
 
 const box = byId("result");
 let expiry = 0;
@@ -44,20 +43,22 @@ export const showWaiting = () => show({ tone: "waiting", verdict: "Checking…" 
 
 export const showCancelled = () => show({ tone: "waiting", verdict: "Cancelled" });
 
+export const showStopped = () => show({ tone: "advice", verdict: "Stopped", detail: `It was nearly done, ${MAYBE_STORED}` });
+
 export function showAnswer(route, answer, person) {
   show(DESCRIBE[route](answer, person));
   if (route !== "enroll") expiry = setTimeout(clear, DECISION_MS);
 }
 
-/** `offer` is a way on, as a button's `label` and `action`. */
-export function showError(route, { code, message, retryAfter }, offer) {
+/** `offers` are ways on, each as a button's `label` and `action`. */
+export function showError(route, { code, message, retryAfter }, offers) {
   if (route === "enroll" && UNANSWERED.includes(code)) {
-    return show({ tone: "advice", verdict: "No answer", detail: MAYBE_STORED });
+    return show({ tone: "advice", verdict: "No answer", detail: `The server's answer did not arrive, ${MAYBE_STORED}` });
   }
   const detail = message
     .replace("send force=true to enrol", "choose to enrol") // A button does that here.
     .replace(/ Try again in \d+ s\./, ""); // The verdict counts down.
-  show({ tone: "advice", verdict: REFUSALS[code] ?? "Not done", detail, offer });
+  show({ tone: "advice", verdict: REFUSALS[code] ?? "Not done", detail, offers });
   if (!retryAfter) return;
   stopCountdown = countDown(retryAfter, (left) => {
     byId("verdict").textContent = left ? `Wait ${counted(left, "second")}` : "Try again";
@@ -72,7 +73,7 @@ function evidence({ score, threshold, others = [], advice, region }) {
   return { detail: lines.join("\n"), regions: [region] };
 }
 
-function show({ tone, verdict = "", subject = "", detail = "", regions = [], offer = null }) {
+function show({ tone, verdict = "", subject = "", detail = "", regions = [], offers = [] }) {
   clearTimeout(expiry);
   stopCountdown();
   if (tone) box.dataset.tone = tone;
@@ -81,13 +82,17 @@ function show({ tone, verdict = "", subject = "", detail = "", regions = [], off
   byId("subject").textContent = subject;
   byId("detail").textContent = detail;
   byId("regions").replaceChildren(...regions.map(picture));
-  if (document.activeElement === byId("offer")) byId("person").focus();
-  Object.assign(byId("offer"), { hidden: !offer, textContent: offer?.label ?? "", onclick: offer?.action });
+  if (byId("offers").contains(document.activeElement)) byId("person").focus();
+  byId("offers").replaceChildren(...offers.map(button));
+  byId("offers").hidden = !offers.length;
   if (tone) box.scrollIntoView({ block: "nearest" });
 }
 
 const otherHand = (side) => `\nThis is their first ${side} palm. Nothing can check that it is theirs.`;
 
 const figure = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
+
+const button = ({ label: textContent, action: onclick }) =>
+  Object.assign(document.createElement("button"), { type: "button", className: "small", textContent, onclick });
 
 const picture = (src) => Object.assign(new Image(), { src, alt: "The region that was found" });

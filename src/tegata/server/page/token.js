@@ -5,8 +5,11 @@ import { withStorage } from "./dom.js";
 
 const ADMIN = "tegata-token";
 const KIOSK = "tegata-kiosk";
+const STAMP = "tegata-signed-out"; // Of the last sign-out. A tab's token holds only beside a copy of it.
 
 const tabs = new BroadcastChannel(ADMIN);
+
+const stampIn = (storage) => storage.getItem(STAMP) ?? "";
 
 /** Return the token and the task in a link that ends in #token=..., or null. */
 export function fromLink(link) {
@@ -21,21 +24,28 @@ export function takeFromAddress() {
   return entry;
 }
 
-/** Have the browser's other tabs sign their admin out. */
-export const tellOtherTabs = () => tabs.postMessage("signed out");
+/** Have the browser's other tabs sign their admin out: at once, or when a discarded one comes back. */
+export function tellOtherTabs() {
+  withStorage(() => localStorage.setItem(STAMP, Date.now()));
+  tabs.postMessage("signed out");
+}
 
 export const onSignOutElsewhere = (action) => tabs.addEventListener("message", action);
 
 /** Return the sign-in that was kept, or null. */
 export function recall() {
   return withStorage(() => {
+    if (stampIn(sessionStorage) !== stampIn(localStorage)) sessionStorage.removeItem(ADMIN);
     const token = sessionStorage.getItem(ADMIN) ?? localStorage.getItem(ADMIN);
     return token ? { token, task: "identify" } : JSON.parse(localStorage.getItem(KIOSK));
   });
 }
 
 export function keepAdmin(token, lasting) {
-  withStorage(() => (lasting ? localStorage : sessionStorage).setItem(ADMIN, token));
+  withStorage(() => {
+    sessionStorage.setItem(STAMP, stampIn(localStorage));
+    (lasting ? localStorage : sessionStorage).setItem(ADMIN, token);
+  });
 }
 
 /** No admin's token is left behind on a kiosk. */

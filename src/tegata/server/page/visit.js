@@ -53,7 +53,7 @@ export class Visit {
       guide.show(matched && !owed && !hasLeft ? this.#words.leave : this.#words.invite);
       if (!owed && !greeting.isShown()) {
         if (!matched || isWanted() || this.takenAt - seenAt > GONE_MS) return false;
-        const isStill = visitor !== "nobody" && !others && !change.since(this.takenAt);
+        const isStill = !hasLeft && !others && !change.since(this.takenAt);
         if (isStill && camera.hasPicture() && this.#socket.isOpen) {
           await sleep(SEARCH_MS);
           seenAt = performance.now();
@@ -61,7 +61,7 @@ export class Visit {
         }
       }
       ({ visitor } = await this.#showFrame(greeting.isShown() || others ? camera.FRAME_MS : SEARCH_MS));
-      if (visitor !== "nobody") seenAt = this.takenAt;
+      if (visitor !== "nobody" && !(hasLeft && visitor === "unsure")) seenAt = this.takenAt;
       hasLeft = visitor === "nobody" || (hasLeft && visitor !== "same");
       others = visitor === "other" ? others + 1 : 0;
       doubts = others || (hasLeft && visitor === "unsure") ? doubts + 1 : 0;
