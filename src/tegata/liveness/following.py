@@ -10,7 +10,7 @@ import numpy as np
 
 from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError, TegataError
-from tegata.images import Photo, Picture, read_photo, to_grey
+from tegata.images import Photo, Picture, read_photo
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.hand import HAND_TRAIT
 from tegata.liveness.head import HEAD_TRAIT
@@ -100,22 +100,23 @@ class Follower:
 
     def _look(self, pixels: Pixels) -> Sighting | None:
         latest = self._latest
-        if not latest and self._useless > WATCH.second_look and self._useless % WATCH.idle_stride:
-            return None
+        if self._useless > WATCH.second_look and self._useless % WATCH.idle_stride:
+            return latest
+        grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
         if latest and latest.fault and not self._useless % WATCH.second_look:
-            found = self.trait.search(pixels) or self.trait.follow(pixels, latest.window)
-        elif self._glimpse is not None and _is_unchanged(self._glimpse, _glimpse(pixels, latest)):
+            found = self.trait.search(pixels) or self.trait.follow(pixels, latest)
+        elif self._glimpse is not None and _is_unchanged(self._glimpse, _glimpse(grey, latest)):
             return latest
         else:
-            found = (latest and self.trait.follow(pixels, latest.window)) or self.trait.search(pixels)
-        self._glimpse = _glimpse(pixels, found)
+            found = (latest and self.trait.follow(pixels, latest)) or self.trait.search(pixels)
+        self._glimpse = _glimpse(grey, found)
         return found
 
 
-def _glimpse(pixels: Pixels, sighting: Sighting | None) -> Pixels:
-    """Return a few grey cells of what the networks would look at."""
-    window, (cells, _) = sighting.window if sighting else Window.around(pixels), WATCH.glimpse
-    return to_grey(resize(window.cut(pixels, 4 * cells), cells, cells))
+def _glimpse(grey: Pixels, sighting: Sighting | None) -> Pixels:
+    """Return a few cells of what the networks would look at."""
+    window, (cells, _) = sighting.window if sighting else Window.around(grey), WATCH.glimpse
+    return resize(window.cut(grey, 4 * cells), cells, cells)
 
 
 def _is_unchanged(before: Pixels, now: Pixels) -> bool:

@@ -8,7 +8,7 @@ from tegata._support.arrays import Pixels
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import FINGERS
 from tegata.liveness.sighting import Sighting, Trait
-from tegata.networks import Window
+from tegata.networks.table import QUICK_HAND_LANDMARKS
 from tegata.regions.framing import shrink
 from tegata.regions.palm.landmarks import KNUCKLES, THUMB, TIPS, WRIST, Landmarks, read_landmarks
 from tegata.regions.palm.outline import is_colourless
@@ -34,8 +34,17 @@ def _search(pixels: Pixels) -> Sighting | None:
     return min((_sighting(pixels, hand) for hand in found), key=lambda hand: bool(hand.fault), default=None)
 
 
-def _follow(pixels: Pixels, window: Window) -> Sighting | None:
-    hand = read_landmarks(_coloured(pixels), window)
+def _follow(pixels: Pixels, last: Sighting) -> Sighting | None:
+    """The quick network may find that a hand still has its fault. Only the full one lets a frame count."""
+    coloured = _coloured(pixels)
+    if last.fault:
+        quick = _if_present(pixels, read_landmarks(coloured, last.window, QUICK_HAND_LANDMARKS))
+        if quick and quick.fault == last.fault:
+            return quick
+    return _if_present(pixels, read_landmarks(coloured, last.window))
+
+
+def _if_present(pixels: Pixels, hand: Landmarks) -> Sighting | None:
     return _sighting(pixels, hand) if hand.presence >= HAND.min_presence else None
 
 

@@ -10,7 +10,6 @@ from tegata.images import to_grey
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import HEAD
 from tegata.liveness.sighting import Sighting, Trait
-from tegata.networks import Window
 from tegata.regions.face.mesh import FEATURES, Mesh, fit_mesh
 from tegata.regions.face.parameters import FACE, FACE_FRAMING
 from tegata.regions.face.search import search
@@ -28,8 +27,8 @@ def _search(pixels: Pixels) -> Sighting | None:
     return _sighting(pixels, faces[0]) if faces else None
 
 
-def _follow(pixels: Pixels, window: Window) -> Sighting | None:
-    face = fit_mesh(pixels, window)
+def _follow(pixels: Pixels, last: Sighting) -> Sighting | None:
+    face = fit_mesh(pixels, last.window)
     return _sighting(pixels, face) if face.evidence > FACE.min_mesh else None
 
 

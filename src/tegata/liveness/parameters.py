@@ -72,10 +72,10 @@ class WatchParameters:
     # Following
     lapse: int = 3
     """Useless frames in a row after which what went before is forgotten."""
-    second_look: int = 8
+    second_look: int = 9
     """Useless frames after which the whole frame is searched again, for a better hand or face."""
     idle_stride: int = 3
-    """After that many with nobody in them, one frame in so many is searched, since a search is slow."""
+    """After that many, only one frame in so many is looked at, until one counts. It divides the above."""
     glimpse: tuple[int, int] = (32, 12)
     """Cells a side, and levels: until some cell changes by more, the networks need not look again."""
     steady: tuple[float, float] = (0.03, 0.12)

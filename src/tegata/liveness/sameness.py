@@ -32,7 +32,7 @@ def matching(texture: Any, others: Sequence[Any], modality: str) -> Flags:
     if texture is not None and usable:
         references = judge.matcher.references([others[at] for at in usable], [""] * len(usable))
         scores = judge.matcher.score([texture], references, [judge.deciding_score])[0, 0]
-        found[usable] = scores >= judge.decider(_FMR[modality]).threshold()
+        found[usable] = scores >= _threshold(modality)
     return found
 
 
@@ -47,3 +47,8 @@ def texture_of(region: Pixels, modality: str) -> Any:
 @cache
 def _judge(modality: str) -> Pipeline:
     return Pipeline(create_matcher("poc"), modality)
+
+
+@cache
+def _threshold(modality: str) -> float:
+    return _judge(modality).decider(_FMR[modality]).threshold()

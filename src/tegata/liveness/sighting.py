@@ -45,7 +45,7 @@ class Trait:
 
     Attributes:
         search: Looks all over a frame.
-        follow: Looks in the window that the last frame gave.
+        follow: Looks in the window of the last sighting.
         movement: Between two sightings, as far as a picture cannot make it, in the unit of `demands`.
         demands: What proves life.
         marked: The four landmarks that tell one performance from another.
@@ -54,7 +54,7 @@ class Trait:
     """
 
     search: Callable[[Pixels], Sighting | None]
-    follow: Callable[[Pixels, Window], Sighting | None]
+    follow: Callable[[Pixels, Sighting], Sighting | None]
     movement: Callable[[Sighting, Sighting], float]
     demands: Demands
     marked: tuple[int, ...]
