@@ -127,6 +127,24 @@ def test_the_back_of_a_hand_is_to_be_turned_over(palms, hand, monkeypatch):
     assert not watch.finish().live
 
 
+def test_a_hand_that_cannot_count_costs_little_and_counts_only_by_the_full_network(palms, hand, monkeypatch):
+    watch, read, quick = Watch(palms), following_hands.read_landmarks, []
+
+    def noting(*arguments):
+        quick.append(len(arguments) > 2)
+        return read(*arguments)._replace(palm_chance=chance)
+
+    monkeypatch.setattr(following_hands, "read_landmarks", noting)
+    watch.see(hand[0])
+    monkeypatch.setattr(following_hands, "spot_hands", lambda pixels: [])
+    chance = 0
+    assert {watch.see(frame).step for frame in [hand[4], hand[0]] * 15} == {"turn_over"}
+    assert (len(quick) <= 17, quick.count(False)) == (True, 1)
+    chance, quick[:] = 1, []
+    assert next(at for at, frame in enumerate(hand[4:]) if watch.see(frame).step != "turn_over") < 3
+    assert quick == [True, False]
+
+
 def test_a_still_hand_costs_one_search_and_no_template(palms, hand, monkeypatch):
     watch = Watch(palms)
     watch.see(hand[0])

@@ -1,4 +1,4 @@
-"""The relay and the attendance sheet of docs/events.md, as they stand there."""
+"""The service, the relay and the attendance sheet of docs/events.md, as they stand there."""
 
 import base64
 import os
@@ -23,6 +23,26 @@ def came(person="alice", **changes):
     return replace(
         Event(kind="identify", person=person, match=True, live=True, terminal="north door"), **changes
     )
+
+
+def test_the_units_command_makes_its_gallery_and_gives_an_admins_link(tmp_path):
+    unit = MANUAL.replace("/var/lib/tegata", str(tmp_path))
+    variables = dict(
+        word.split("=")
+        for line in re.findall("^Environment=(.*)", unit, re.MULTILINE)
+        for word in line.split()
+    )
+    for slow in ("NUMBA_CACHE_DIR", "HOME"):  # All kernels would be compiled afresh.
+        del variables[slow]
+    _, *arguments = re.search("^ExecStart=(.*)", unit, re.MULTILINE)[1].split()
+    command = [sys.executable, "-m", "tegata", *arguments, "--port", "0"]
+    variables = os.environ | variables | {"TEGATA_WEBHOOK_SECRET": SECRET}
+    with subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            assert "#token=" in service.stdout.readline() + service.stdout.readline()
+        finally:
+            service.terminate()
+    assert {"staff.db", "staff.key"} <= {path.name for path in tmp_path.iterdir()}
 
 
 def test_the_relay_opens_once_and_only_for_a_fresh_live_signed_match():

@@ -118,27 +118,27 @@ class Access:
     def verify(self, caller: Caller, person: str, shown: Shown, fmr: float) -> Decision:
         """Decide on a claim. To a terminal, someone unknown is no match."""
 
-        def look_up(contents: Contents) -> tuple[str, str | None]:
+        def look_up(contents: Contents) -> tuple[bool, str]:
             """An unknown name is matched with someone else, which takes as long and fails alike."""
-            spellings = contents.spellings(name)
-            person = spellings[0] if len(spellings) == 1 else name
-            return person, person if caller.is_admin else contents.stand_in(person)
+            person = _enrolled_as(contents, name)
+            matched = contents.stand_in(person or name) or name
+            return matched == person, matched
 
         name, shown = checked_name(person), self.gallery.examine(shown)
-        person, matched = self.reads.run(look_up)
+        is_theirs, matched = (True, name) if caller.is_admin else self.reads.run(look_up)
         live = shown.live if isinstance(shown, Evidence) else None
         advice = shown.probes[0].advice if isinstance(shown, Evidence) and live else shown.advice
         refusal = Decision(False, math.nan, math.nan, fmr, live=live, advice=advice)
-        settle = partial(self._settle, caller, "verify", Trace("attempts", "person", person), shown, fmr)
+        settle = partial(self._settle, caller, "verify", Trace("attempts", "person", name), shown, fmr)
         try:
             with self._scoring(caller):
-                decide = self.gallery.weigh_claim(matched or person, shown, fmr)
+                decide = self.gallery.weigh_claim(matched, shown, fmr)
         except UnknownPersonError:
             settle(lambda _: refusal)
             if caller.is_admin:
                 raise
             return refusal
-        return settle(decide if matched == person else lambda fmr: (decide(fmr), refusal)[1])
+        return settle(decide if is_theirs else lambda fmr: (decide(fmr), refusal)[1])
 
     def identify(self, caller: Caller, shown: Shown, fmr: float) -> Identification:
         """Tell who is shown. Failures count against the caller's token."""
@@ -189,9 +189,10 @@ class Access:
                 if wait:
                     return TooManyAttemptsError(wait), None
                 answer = decide(fmr)
-            person = answer.person if isinstance(answer, Identification) else trace.name
-            if person is None or not contents.samples_of(person):  # They may have been removed just now.
-                person, answer = None, answer.refused()
+            name = answer.person if isinstance(answer, Identification) else trace.name
+            person = _enrolled_as(contents, name) if name else None
+            if person is None:  # They may have been removed just now.
+                answer = answer.refused()
             elif answer and isinstance(shown, Evidence) and not replays.use_up(contents, person, shown.mark):
                 answer = answer.refused(live=False, advice=replays.ADVICE)
             guessed_wrong = not answer and answer.live is not False  # What shows no life had no chance.
@@ -212,3 +213,9 @@ class Access:
         if isinstance(outcome, TegataError):
             raise outcome
         return outcome
+
+
+def _enrolled_as(contents: Contents, name: str) -> str | None:
+    """Return the spelling under which a name is enrolled, if it is. Among twins it must be exact."""
+    spellings = contents.spellings(name)
+    return name if name in spellings else spellings[0] if len(spellings) == 1 else None

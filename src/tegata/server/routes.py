@@ -33,11 +33,17 @@ AtDesk = Annotated[Desk, Depends(_desk)]
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def _caller(desk: AtDesk, bearer: Bearer) -> Caller:
+async def _recognise(request: Request, bearer: Bearer) -> None:
+    desk = await _desk(request)
     if bearer and (caller := await desk.ask(lambda: desk.access.recognise(bearer.credentials), at_once=True)):
-        return caller
+        request.state.caller = caller
+        return
     message = "The token is missing, wrong or revoked. Send one as Authorization: Bearer TOKEN."
     raise Problem("unauthorized", message, {"WWW-Authenticate": "Bearer"})
+
+
+async def _caller(request: Request) -> Caller:
+    return request.state.caller
 
 
 Known = Annotated[Caller, Depends(_caller)]
@@ -80,7 +86,7 @@ _SHOWING: dict[str, Any] = {
 }
 
 health = APIRouter(responses=_failures())
-v1 = APIRouter(prefix="/v1", dependencies=[Depends(_caller)], responses=_failures("unauthorized"))
+v1 = APIRouter(prefix="/v1", dependencies=[Depends(_recognise)], responses=_failures("unauthorized"))
 
 
 @health.get("/healthz")
