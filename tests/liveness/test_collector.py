@@ -27,6 +27,18 @@ def test_frames_of_two_people_are_never_mixed(palms, hand):
     assert [alike(probe, [palms.examine(other)]) for probe in collector.probes] == [True] * 3
 
 
+def test_a_frame_that_the_gallerys_matcher_would_call_a_mismatch_is_left_out(palms, hand, monkeypatch):
+    score, calls = type(palms.matcher).score, iter([0, 1, 0, 0, 0])
+
+    def doubting(matcher, probes, references, names):
+        """Only the templates of probes know their place."""
+        return score(matcher, probes, references, names) * (next(calls) if probes[0]["place"].any() else 1)
+
+    monkeypatch.setattr(type(palms.matcher), "score", doubting)
+    show(collector := Collector(palms), [hand[0]] * 15)
+    assert (collector.sides, len(collector.probes)) == (1, 2)
+
+
 def test_a_face_is_collected_when_it_looks_at_the_camera(faces, head):
     collector = Collector(faces)
     assert show(collector, [head[7]] * 15).step == "face"

@@ -25,6 +25,12 @@ def told(events):
     return [(each["kind"], each["person"], each["match"], each["live"], each["terminal"]) for each in events]
 
 
+def test_a_claim_in_any_spelling_is_logged_as_it_was_enrolled(site, palm_file):
+    for client in site.admin, site.terminal:
+        assert client.submit("verify", palm_file(1, 1), person="ALICE ").json()["match"]
+    assert [event.person for event in site.gallery.events(limit=2)] == ["alice"] * 2
+
+
 def test_every_decision_is_logged_with_its_terminal(site, palm_file):
     door = site.client()
     door.headers["Authorization"] = (

@@ -6,7 +6,7 @@ from tegata.images import Photo
 from tegata.liveness.following import Follower, View
 from tegata.liveness.guidance import DONE, HOLD, Guidance, retry
 from tegata.liveness.parameters import WATCH
-from tegata.liveness.sameness import alike
+from tegata.liveness.sameness import accepted, alike
 from tegata.pipeline import Pipeline, Probe
 from tegata.regions.detection import Side
 
@@ -70,7 +70,9 @@ class Collector:
         self._pause = WATCH.interval
         if len(self._candidates) < WATCH.candidates:
             return HOLD
-        self.probes += sorted(self._candidates, key=lambda each: -self._candidates[each])[: WATCH.probes]
+        best, *rest = sorted(self._candidates, key=lambda each: -self._candidates[each])
+        linked = [each for each in rest if accepted(best, [each]) is not False]  # Or it would be a mismatch.
+        self.probes += [best, *linked][: WATCH.probes]
         self._complete.add(view.sighting.side)
         self._candidates.clear()
         return DONE if self.done else _OTHER_HAND

@@ -1,6 +1,6 @@
-"""Tell whether frames show the same palm or face. Whatever a gallery matches with, this takes `poc`.
+"""Tell whether frames show the same palm or face. Whatever a gallery matches with, textures are `poc`'s.
 
-It needs no download and no training, and frames that are moments apart suit it even for faces.
+That needs no download and no training, and frames that are moments apart suit it even for faces.
 """
 
 from collections.abc import Sequence
@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from tegata._support.arrays import Flags, Pixels
-from tegata.errors import PhotoError
+from tegata.errors import PhotoError, UndecidedError
 from tegata.liveness.parameters import FINGERS, HEAD
 from tegata.matching import create_matcher
+from tegata.matching.protocols import Learns
 from tegata.pipeline import Pipeline, Probe
 
 _FMR = {"palm": FINGERS.fmr, "face": HEAD.fmr}
+_OWN_FMR = 1e-3  # The chance that the next person is taken for the last, and has to step out of view first.
 
 
 def alike(probe: Probe, earlier: Sequence[Probe]) -> bool:
@@ -23,6 +25,19 @@ def alike(probe: Probe, earlier: Sequence[Probe]) -> bool:
     modality = probe.pipeline.modality
     own, *others = (texture_of(each.region.pixels, modality) for each in (probe, *earlier))
     return bool(matching(own, others, modality).any())
+
+
+def accepted(probe: Probe, others: Sequence[Probe]) -> bool | None:
+    """Return whether the gallery's own matcher takes a probe for any of others, if it can say."""
+    pipeline, templates = probe.pipeline, [each.template for each in others]
+    if not templates or isinstance(pipeline.matcher, Learns):
+        return None
+    references = pipeline.matcher.references(templates, [""] * len(templates))
+    scores = pipeline.matcher.score([probe.template], references, [pipeline.deciding_score])
+    try:
+        return pipeline.decider(_OWN_FMR).verify(scores.ravel()).match
+    except UndecidedError:  # Its thresholds do not reach so far.
+        return None
 
 
 def matching(texture: Any, others: Sequence[Any], modality: str) -> Flags:

@@ -6,11 +6,8 @@ from typing import Literal
 from tegata.images import Photo
 from tegata.liveness.following import Follower, View
 from tegata.liveness.parameters import WATCH
-from tegata.liveness.sameness import matching, texture_of
-from tegata.matching.protocols import Learns
+from tegata.liveness.sameness import accepted, matching, texture_of
 from tegata.pipeline import Probe
-
-_FMR = 1e-3  # The chance that the next person is taken for the last, and has to step out of view first.
 
 
 class Visitor:
@@ -35,13 +32,5 @@ class Visitor:
             return "same"
         if view.merit < WATCH.good or not isinstance(probe := view.probe, Probe):
             return "unsure" if view.follows_on else "nobody"
-        return "same" if self._matches(probe) else "other"
-
-    def _matches(self, probe: Probe) -> bool:
-        """Ask the gallery's own matcher too. It knows a face across expressions, which textures do not."""
-        pipeline, templates = probe.pipeline, [each.template for each in self._probes]
-        if not templates or isinstance(pipeline.matcher, Learns):
-            return False
-        references = pipeline.matcher.references(templates, [""] * len(templates))
-        scores = pipeline.matcher.score([probe.template], references, [pipeline.deciding_score])
-        return pipeline.decider(_FMR).verify(scores.ravel()).match
+        # The gallery's matcher knows a face across expressions, which textures do not.
+        return "same" if accepted(probe, self._probes) else "other"
