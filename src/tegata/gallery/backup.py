@@ -4,7 +4,6 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from tegata._support.files import PathLike, file_id, flush_folder
@@ -38,9 +37,11 @@ class _Present:
         self.notes: dict[str, bytes | None] = {}
         self.days: int | None = None
         self.has_outbox = has_outbox(contents)
-        for listing in (contents.samples_aside, *(partial(contents.shelf, at) for at in range(SHELVES))):
+        for number in range(SHELVES):
             with suppress(TamperingError):
-                self.people.update(sample.person for sample in listing())
+                self.people.update(sample.person for sample in contents.shelf(number))
+        with suppress(TamperingError):
+            self.people.update(sample.person for sample in contents.samples_aside())
         for name in (names := {TOKENS, *trace_notes(contents)}):
             with suppress(TamperingError):
                 self.notes[name] = contents.note(name)

@@ -102,7 +102,7 @@ class Follower:
         latest = self._latest
         if self._useless > WATCH.second_look and self._useless % WATCH.idle_stride:
             return latest
-        grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+        grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
         if latest and latest.fault and not self._useless % WATCH.second_look:
             found = self.trait.search(pixels) or self.trait.follow(pixels, latest)
         elif self._glimpse is not None and _is_unchanged(self._glimpse, _glimpse(grey, latest)):

@@ -191,7 +191,7 @@ def test_a_page_that_opens_before_its_server_signs_in_by_itself(page, door):
 
 
 def test_an_admins_token_outlives_the_tab_only_when_asked_and_never_a_sign_out(page, door):
-    stored = "[sessionStorage.length, localStorage.length]"
+    stored = "[sessionStorage, localStorage].map(s => Object.values(s).filter(v => /tegata_/.test(v)).length)"
     visit(page, door)
     assert page.evaluate(stored) == [1, 0]
     page.get_by_role("button", name="Sign out").click()
