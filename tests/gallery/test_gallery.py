@@ -18,6 +18,7 @@ from tegata.gallery.store import ROWS, Transaction
 from tegata.images import write_image
 from tegata.matching import create_matcher
 from tegata.pipeline import Pipeline
+from tegata.images import encode_image
 
 
 def test_decisions_are_those_of_compare_with_the_fmr_shared_among_samples(staff, palm):
@@ -182,9 +183,8 @@ def test_a_probe_from_another_kind_of_gallery_is_refused(staff, palm, tmp_path):
             staff.verify("alice", faces.examine(palm(1, 2)))
 
 
-def test_an_open_file_is_not_taken_for_a_list_of_photos(staff):
-    with pytest.raises(PhotoError, match="BytesIO is no photo"):
-        staff.enroll("carol", io.BytesIO(b"P5\n"))
+def test_an_open_file_is_not_taken_for_a_list_of_photos(staff, palm):
+    assert staff.enroll("carol", io.BytesIO(encode_image(palm(3, 0)))).added == 1
 
 
 def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(
