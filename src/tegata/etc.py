@@ -10,7 +10,14 @@ from tegata._support.defaults import DEFAULT_BLOCK, DEFAULT_LIGHTING
 from tegata._support.files import PathLike
 from tegata._support.parallel import Progress, no_progress
 from tegata.errors import PhotoError, TegataError
-from tegata.images import JPEG_QUALITY, encode_image, format_to_write, lost_on_reading, read_photo
+from tegata.images import (
+    JPEG_QUALITY,
+    encode_image,
+    format_to_write,
+    lost_on_reading,
+    read_photo,
+    read_written,
+)
 from tegata.keys import Key, KeyLike, read_key, write_key
 from tegata.regions.extraction import extract_region
 from tegata.regions.preparation import check_lighting, prepare_face
@@ -131,7 +138,7 @@ def _encrypt_face(
 
 
 def _decrypt_photo(photo: Path, key: Key, quality: int | None) -> Output:
-    plain, scrambled = decode(read_photo(photo), key)
+    plain, scrambled = decode(read_written(photo), key)
     notes = _losses(scrambled.header)
     if not scrambled.intact:
         notes.append("Lossy: the scrambled pixels have changed since they were written, as on re-saving.")

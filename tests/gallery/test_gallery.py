@@ -15,10 +15,9 @@ from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError,
 from tegata.gallery import Enrolment, Member
 from tegata.gallery.gallery import MAX_SAMPLES
 from tegata.gallery.store import ROWS, Transaction
-from tegata.images import write_image
+from tegata.images import encode_image, write_image
 from tegata.matching import create_matcher
 from tegata.pipeline import Pipeline
-from tegata.images import encode_image
 
 
 def test_decisions_are_those_of_compare_with_the_fmr_shared_among_samples(staff, palm):

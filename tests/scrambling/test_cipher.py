@@ -48,6 +48,16 @@ def as_documented(pixels, side, nonce):
     return result
 
 
+@pytest.mark.parametrize("small", [2, 3])
+def test_an_image_of_many_parts_is_scrambled_as_documented(monkeypatch, small):
+    monkeypatch.setattr("tegata.scrambling.cipher._SMALL_BLOCK", small)
+    monkeypatch.setattr("tegata.scrambling.cipher._PIXELS_AT_ONCE", 100)
+    pixels = np.random.default_rng(0).integers(0, 256, (30, 45, 3), np.uint8)
+    scrambled = scramble(pixels, KEY, block=3, nonce=NONCE)
+    np.testing.assert_array_equal(scrambled, as_documented(pixels, 3, NONCE))
+    np.testing.assert_array_equal(unscramble(scrambled, KEY, block=3, nonce=NONCE), pixels)
+
+
 def test_the_published_vectors():
     pattern = Pattern.derive(KEY, 8, NONCE)
     assert KEY.id == "aa2ec6d87af8f1ec"

@@ -1,7 +1,16 @@
 """From any photo to pixels, and from pixels to a file. Nothing else decodes or encodes an image."""
 
 from tegata._support.defaults import MAX_MEGAPIXELS
-from tegata.images.reading import SUFFIXES, Photo, Picture, lost_on_reading, read_photo, read_size, to_grey
+from tegata.images.reading import (
+    SUFFIXES,
+    Photo,
+    Picture,
+    lost_on_reading,
+    read_photo,
+    read_size,
+    read_written,
+    to_grey,
+)
 from tegata.images.sources import file_of, is_several
 from tegata.images.writing import JPEG_QUALITY, encode_image, format_to_write, write_image
 
@@ -18,6 +27,7 @@ __all__ = [
     "lost_on_reading",
     "read_photo",
     "read_size",
+    "read_written",
     "to_grey",
     "write_image",
 ]

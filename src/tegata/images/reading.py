@@ -1,6 +1,8 @@
 """Turn any photo into upright 8-bit pixels."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -12,6 +14,7 @@ from PIL import ExifTags, Image
 from tegata._support.arrays import Pixels
 from tegata._support.files import PathLike
 from tegata.errors import PhotoError
+from tegata.images import png
 from tegata.images.decoders import check_size, decode, decoding, fitted, open_image
 from tegata.images.deep import has_deep_colour, reduce_grey
 from tegata.images.levels import to_8_bits
@@ -23,6 +26,7 @@ SUFFIXES = frozenset(
 )
 """What marks a file in a folder as a photo. Its content, not its suffix, chooses the decoder."""
 
+_PIXELS_AT_ONCE = 2**18
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -85,7 +89,18 @@ def read_photo(photo: Photo, *, max_side: int | None = None, name: str | None = 
         upright = _turn(_shrink(_to_grey_or_rgb(image), max_side), _orientation(image))
     except PhotoError as error:
         raise error.about(name) from error.__cause__
-    return Picture(np.asarray(upright), name, dict(image.info), Path(path) if path else None)
+    return Picture(_to_array(upright), name, dict(image.info), Path(path) if path else None)
+
+
+def read_written(path: Path) -> Picture:
+    """Do as `read_photo` does, but sooner if the file is a large PNG from `encode_image`."""
+    with suppress(PhotoError), open_image(path) as image:
+        if image.format == "PNG" and image.mode in ("L", "RGB") and math.prod(image.size) >= png.LARGE:
+            check_size(*image.size)
+            pixels = png.decode_png(path.read_bytes(), *image.size, len(image.mode))
+            if pixels is not None and set(image.info) == {"comment"}:
+                return Picture(pixels, str(path), dict(image.info), path)
+    return read_photo(path)
 
 
 def read_size(photo: PathLike | bytes, *, name: str = "photo") -> tuple[int, int]:
@@ -137,6 +152,18 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
         )
     check_size(*array.shape[:2])
     return Image.fromarray(to_8_bits(array))
+
+
+def _to_array(image: Image.Image) -> Pixels:
+    """Copy a large image strip by strip, since Pillow would hold two more copies of it on the way."""
+    width, height = image.size
+    step = max(1, _PIXELS_AT_ONCE // width)
+    if step >= height:
+        return np.asarray(image)
+    pixels = np.empty((height, width, 3) if image.mode == "RGB" else (height, width), np.uint8)
+    for top in range(0, height, step):
+        pixels[top : top + step] = np.asarray(image.crop((0, top, width, min(top + step, height))))
+    return pixels
 
 
 def _to_grey_or_rgb(image: Image.Image) -> Image.Image:

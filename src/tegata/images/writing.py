@@ -8,6 +8,7 @@ from PIL import Image
 from tegata._support.arrays import Pixels
 from tegata._support.files import PathLike, open_atomic
 from tegata.errors import PhotoError, TegataError
+from tegata.images import png
 
 JPEG_QUALITY = 95
 """For a JPEG that is asked for by its suffix alone."""
@@ -32,6 +33,8 @@ def write_image(path: PathLike, pixels: Pixels) -> None:
 
 def encode_image(pixels: Pixels, *, quality: int | None = None, comment: str = "") -> bytes:
     """Return a PNG or, given a quality, a JPEG with full chroma, whose only metadata is the comment."""
+    if quality is None and pixels.shape[0] * pixels.shape[1] >= png.LARGE:
+        return png.encode_png(pixels, comment)
     image, file = Image.fromarray(pixels), io.BytesIO()
     if quality is None:
         from PIL.PngImagePlugin import PngInfo

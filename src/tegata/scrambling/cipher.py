@@ -3,13 +3,15 @@
 It hides little (docs/security.md). docs/formats.md fixes every step, and none may change.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import permutations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from numpy.typing import NDArray
 
 from tegata._support.arrays import Flags, Integers, Pixels
 from tegata._support.defaults import DEFAULT_BLOCK
@@ -26,6 +28,7 @@ MAX_BLOCKS = 2**24
 """Enough for 16 megapixels in blocks of 1, and for any photo in blocks of 4."""
 
 _CHANNEL_ORDERS = np.array(list(permutations(range(3))))
+_SMALL_BLOCK = 64  # Up to this side, a table of where each byte goes is the quickest way to turn a block.
 _PIXELS_AT_ONCE = 2**18
 
 
@@ -50,7 +53,7 @@ class Pattern:
         """Return the pattern that a key and a nonce give for this many blocks."""
         key = read_key(key, PURPOSE)
         return cls(
-            np.argsort(_draw(key, "permutation", nonce, blocks, "<u8"), kind="stable"),
+            _stable_order(_draw(key, "permutation", nonce, blocks, "<u8")),
             _draw(key, "turn", nonce, blocks, "u1") % 8,
             _draw(key, "inversion", nonce, blocks, "u1") % 2 == 1,
             _draw(key, "channels", nonce, blocks, "<u4") % 6,
@@ -69,12 +72,7 @@ def scramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce:
         margins = [(0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0)]
         pixels = np.pad(pixels, margins[: pixels.ndim], mode="edge")
     pattern = Pattern.derive(key, height * width // block**2, nonce)
-    scrambled = np.empty(pixels.shape, np.uint8)
-    source, target = as_blocks(pixels, block), as_blocks(scrambled, block)
-    for places in _batches(len(pattern.sources), block):
-        blocks = source[divmod(pattern.sources[places], width // block)]
-        target[divmod(places, width // block)] = _transform(blocks, pattern, places, undo=False)
-    return scrambled
+    return _rearrange(pixels, pattern, block, undo=False)
 
 
 def unscramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce: bytes = b"") -> Pixels:
@@ -84,12 +82,7 @@ def unscramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonc
     if (height, width) != padded_shape(height, width, block):
         raise PhotoError(f"{width}x{height} pixels are no whole blocks of {block}. Check the block size.")
     pattern = Pattern.derive(key, height * width // block**2, nonce)
-    plain = np.empty(pixels.shape, np.uint8)
-    source, target = as_blocks(pixels, block), as_blocks(plain, block)
-    for places in _batches(len(pattern.sources), block):
-        blocks = _transform(source[divmod(places, width // block)], pattern, places, undo=True)
-        target[divmod(pattern.sources[places], width // block)] = blocks
-    return plain
+    return _rearrange(pixels, pattern, block, undo=True)
 
 
 def check_block(block: int) -> None:
@@ -115,27 +108,63 @@ def as_blocks(pixels: Pixels, block: int) -> Pixels:
     return pixels.reshape(height // block, block, width // block, block, *channels).swapaxes(1, 2)
 
 
-def turn(blocks: Pixels, code: int) -> Pixels:
+def turn(blocks: NDArray[Any], code: int) -> NDArray[Any]:
     """Turn (n, block, block, ...) anticlockwise by `code` quarters; from 4 on, then mirror left to right."""
     turned = np.rot90(blocks, code % 4, axes=(1, 2))
     return turned[:, :, ::-1] if code >= 4 else turned
 
 
-def _transform(blocks: Pixels, pattern: Pattern, places: Integers, *, undo: bool) -> Pixels:
-    """Turn, invert and shuffle blocks in place. These steps commute, and each mirroring undoes itself."""
-    turns, shuffles = pattern.turns[places], pattern.shuffles[places]
-    for code in range(1, 8):
-        blocks[turns == code] = turn(blocks[turns == code], 4 - code if undo and code < 4 else code)
-    blocks[pattern.inverted[places]] ^= 255
-    if blocks.ndim == 4:
-        for code, order in enumerate(_CHANNEL_ORDERS[1:], start=1):
-            blocks[shuffles == code] = blocks[shuffles == code][..., np.argsort(order) if undo else order]
-    return blocks
-
-
-def _batches(count: int, block: int) -> Iterator[Integers]:
+def _rearrange(pixels: Pixels, pattern: Pattern, block: int, *, undo: bool) -> Pixels:
+    """Move, turn, shuffle and invert, filling one part of the result at a time, which stays in the cache."""
+    sources, masks = pattern.sources, pattern.inverted * np.uint8(255)
+    kinds = (pattern.turns * len(_CHANNEL_ORDERS) + pattern.shuffles).astype(np.uint8)
+    if undo:
+        sources = np.empty_like(sources)
+        sources[pattern.sources] = np.arange(len(sources))
+        kinds, masks = kinds[sources], masks[sources]
+    result, columns = np.empty(pixels.shape, np.uint8), pixels.shape[1] // block
+    source, target = _block_lines(np.ascontiguousarray(pixels), block), _block_lines(result, block)
     step = max(1, _PIXELS_AT_ONCE // block**2)
-    return (np.arange(start, min(start + step, count)) for start in range(0, count, step))
+    transformers = {
+        kind: _transformer((block, block, *pixels.shape[2:]), kind, undo)
+        for kind in np.unique(kinds).tolist()
+    }
+    for start in range(0, len(sources), step):
+        places = start + np.argsort(kinds[start : start + step], kind="stable")
+        blocks = source[divmod(sources[places], columns)].view(np.uint8)
+        present, firsts = np.unique(kinds[places], return_index=True)
+        for kind, alike in zip(present.tolist(), np.split(blocks, firsts[1:]), strict=True):
+            alike[:] = transformers[kind](alike)
+        blocks ^= masks[places, None]
+        target[divmod(places, columns)] = blocks.view(target.dtype)
+    return result
+
+
+def _block_lines(pixels: Pixels, block: int) -> NDArray[np.void]:
+    """View pixels as (rows, columns, block), with each line of a block as one item, to copy it quickly."""
+    lines = pixels.reshape(len(pixels) // block, block, -1).view(f"V{block * pixels[0, 0].size}")
+    return lines.swapaxes(1, 2)
+
+
+def _transformer(shape: tuple[int, ...], kind: int, undo: bool) -> Callable[[Pixels], Pixels]:
+    """Return what turns and shuffles blocks of this shape, given as (n, bytes). A mirroring undoes itself."""
+    code, shuffle = divmod(kind, len(_CHANNEL_ORDERS))
+    channels = np.argsort(_CHANNEL_ORDERS[shuffle]) if undo else _CHANNEL_ORDERS[shuffle]
+
+    def transform(blocks: NDArray[Any]) -> NDArray[Any]:
+        turned = turn(blocks.reshape(-1, *shape), -code % 4 if undo and code < 4 else code)
+        return (turned[..., channels] if len(shape) == 3 else turned).reshape(blocks.shape)
+
+    if shape[0] > _SMALL_BLOCK:
+        return transform
+    order = transform(np.arange(math.prod(shape)))
+    return lambda blocks: blocks.take(order, axis=1)
+
+
+def _stable_order(values: Integers) -> Integers:
+    """Sort stably. The quicker sort gives the same unless two values are equal, which is all but never."""
+    order = np.argsort(values)
+    return order if np.diff(values[order]).all() else np.argsort(values, kind="stable")
 
 
 def _draw(key: Key, label: str, nonce: bytes, count: int, dtype: str) -> Integers:
