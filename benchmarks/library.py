@@ -1,6 +1,6 @@
 """Show that a user's own thresholds hold on other people, and that stored templates score at full speed.
 
-python benchmarks/library.py [promise] [speed] [--set polyu] [--repeats 3]
+python benchmarks/library.py [promise] [speed] [--set polyu] [--matcher creases] [--repeats 3]
 """
 
 import shutil
@@ -13,18 +13,29 @@ import numpy as np
 from common import DATA, percent, photos_of, print_table, run_parts
 
 import tegata
-from tegata._support.parallel import map_on_cores
+from tegata._support.parallel import no_progress
 from tegata.evaluation import AllPairs, collect_scores, extract_samples
+from tegata.images.folders import map_photos
 from tegata.images.labels import LabelledPhoto
+from tegata.matching.poc import PocMatcher
 from tegata.pipeline import Pipeline
 
 RATES = (1e-1, 1e-2, 1e-3, 1e-4, 1e-5)
 
 
+class Uncalibrated(PocMatcher):
+    """Has no shipped thresholds to fall back on, which have seen all of the tuning sets."""
+
+    name = "poc-alone"
+
+
 def creases(region):
     """The matcher of docs/library.md."""
     small = cv2.resize(region, (32, 32), interpolation=cv2.INTER_AREA).astype("float32")
-    return small - cv2.GaussianBlur(small, (0, 0), 2)
+    return np.sign(small - cv2.GaussianBlur(small, (0, 0), 2))
+
+
+MATCHERS = {"poc": "poc", "poc-alone": Uncalibrated(), "creases": creases}
 
 
 def calibrate_on(photos, matcher):
@@ -52,7 +63,7 @@ def promise(options):
     halves = [[photo for photo in photos if (photo.label in first) == side] for side in (True, False)]
 
     def rows():
-        for matcher in ("poc", creases):
+        for matcher in [MATCHERS[options.matcher]] if options.matcher else MATCHERS.values():
             pipeline = Pipeline.choose(matcher=matcher)
             for half, (own, other) in (("first", halves), ("second", halves[::-1])):
                 pairing = AllPairs().pair(pipeline.matcher, extract_samples(other, pipeline)[0])
@@ -78,7 +89,9 @@ def promise(options):
 
 def speed(options):
     """Both count the CPU time of all threads. That of `scores` includes opening the bytes."""
-    stored = list(map_on_cores(lambda photo: bytes(tegata.template(photo.path)), photos_of(options.set)))
+    paths = [photo.path for photo in photos_of(options.set)]
+    made = map_photos(tegata.template, paths, no_progress)
+    stored = [bytes(each) for each in made if isinstance(each, tegata.Template)]
     tegata.scores(stored[:2], stored[:2])
 
     def of_evaluate():
@@ -103,4 +116,4 @@ def speed(options):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, promise, speed, set="polyu", repeats=3)
+    run_parts(__doc__, promise, speed, set="polyu", matcher="", repeats=3)

@@ -7,7 +7,9 @@ from scipy import stats
 
 import tegata
 from tegata import TegataError
-from tegata.calibration.fitting import fit_thresholds
+from tegata.calibration.fitting import fit_own_thresholds, fit_thresholds
+from tegata.demo.hands import draw_palm
+from tegata.images import write_image
 from tegata.pipeline.own_calibration import read_calibration
 
 CLEAN = [(person, person, shot) for person, shot in np.ndindex(30, 4)]
@@ -37,6 +39,37 @@ def test_thresholds_keep_to_a_known_law_at_any_scale(law, pairs):
 def test_thresholds_lie_above_ties_and_below_the_best_score():
     assert (fit_thresholds([np.float32(np.arange(5000) % 3)], [0.1, 1e-3]) > 2).all()
     assert fit_thresholds([np.random.default_rng(0).normal(0.6, 0.08, 5000)], [1e-10], best=1) < 1
+
+
+@pytest.mark.parametrize("level", [0, 20])
+def test_only_measured_rates_may_get_laxer_thresholds_than_those_known(level):
+    known = np.array([10.0, 12, 14, 16, 18, 20, 28])
+    thresholds = fit_own_thresholds(level + np.linspace(0, 1, 5000), 0.01, known, None)
+    assert thresholds[:2] == pytest.approx(level + 1, abs=0.5)
+    assert thresholds[2:] == pytest.approx(known[2:] + max(0, thresholds[1] - known[1]))
+
+
+@pytest.fixture(scope="module")
+def palms(tmp_path_factory):
+    """Nine palms, of which the first has a photo in the second's folder."""
+    folder = tmp_path_factory.mktemp("palms")
+    for person, shot in np.ndindex(9, 3):
+        write_image(folder / str(person) / f"{shot}.png", draw_palm(person, shot))
+    write_image(folder / "1" / "stray.png", draw_palm(0, 3))
+    return folder
+
+
+def test_a_misfiled_palm_is_left_out_even_for_a_matcher_that_cannot_tell(palms):
+    (stray,) = tegata.calibrate(palms, matcher=lambda region: region[0, :9], cropped=True).misfiled
+    assert (Path(stray.path).name, stray.reason) == ("stray.png", "it matches '0', and not '1'.")
+
+
+def test_a_small_folder_does_not_lower_the_default_threshold(palms):
+    pair, own = (draw_palm(1, 0), draw_palm(1, 1)), tegata.calibrate(palms, cropped=True)
+    shipped = tegata.compare(*pair, cropped=True)
+    assert tegata.compare(*pair, cropped=True, calibration=own).threshold >= shipped.threshold
+    with pytest.raises(TegataError, match="unlike agreement, has no calibration"):
+        tegata.compare(*pair, cropped=True, calibration=own, score="count")
 
 
 @pytest.mark.parametrize(

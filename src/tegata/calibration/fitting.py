@@ -47,12 +47,34 @@ def fit_thresholds(
     """
     rarer = np.asarray(rates) / margin
     worst = np.max([_tail_quantiles(unbounded(each, best), rarer) for each in impostors], axis=0)
-    return just_above(worst if best is None else best - np.exp(-worst))
+    return just_above(bounded(worst, best))
+
+
+def fit_own_thresholds(impostor: Floats, measured: float, known: Floats | None, best: float | None) -> Floats:
+    """Return the thresholds at `EXPONENTS` for one camera, whose photos may be few.
+
+    Few strangers seldom show a matcher's far tail. So below the `measured` rate the thresholds that are
+    `known` for it still hold, raised by as much as these strangers score higher at that rate. And the fit
+    overlooks a few pairs that lie far out, but the promise has to cover them.
+    """
+    rates = 10.0**EXPONENTS
+    fitted = fit_thresholds([impostor], np.r_[rates, measured], best=best)
+    bounds = [fitted[:-1], just_above(np.quantile(impostor, 1 - rates, method="higher"))]
+    if known is not None:
+        known = unbounded(known, best)
+        excess = unbounded(fitted, best)[-1] - np.interp(-math.log10(measured), -EXPONENTS, known)
+        bounds.append(np.where(rates < measured, bounded(known + max(excess, 0), best), -np.inf))
+    return np.maximum.accumulate(np.max(bounds, axis=0))
 
 
 def unbounded(scores: Floats, best: float | None) -> Floats:
     """Stretch scores that end at `best`, so that their tail is about exponential like that of others."""
     return scores if best is None else -np.log(np.maximum(best - scores, 1e-9, dtype=np.float64))
+
+
+def bounded(scores: Floats, best: float | None) -> Floats:
+    """Undo `unbounded`."""
+    return scores if best is None else best - np.exp(-scores)
 
 
 def just_above(scores: Floats) -> Floats:

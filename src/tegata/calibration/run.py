@@ -12,10 +12,13 @@ from tegata._support.arrays import Floats, Integers
 from tegata._support.defaults import HIGHEST_FMR
 from tegata._support.files import PathLike, check_outputs
 from tegata._support.parallel import Progress, no_progress
-from tegata.calibration.fitting import EXPONENTS, fit_thresholds, just_above, measured_fmr
-from tegata.calibration.strays import best_of_own, find_strays, sure_score
-from tegata.errors import TegataError
-from tegata.evaluation import AllPairs, Sample, extract_samples, label_photos
+from tegata.calibration.fitting import EXPONENTS, fit_own_thresholds, measured_fmr
+from tegata.calibration.strays import best_of_own, find_strays, of_strangers, sure_score
+from tegata.errors import TegataError, UndecidedError
+from tegata.evaluation import AllPairs, Sample, label_photos
+from tegata.evaluation.contenders import misjudged
+from tegata.evaluation.palms import choose_judge
+from tegata.evaluation.samples import extract_for_each
 from tegata.evaluation.tiles import score_on_cores
 from tegata.images.folders import Failure
 from tegata.images.labels import LabelledPhoto
@@ -107,27 +110,29 @@ def calibrate(
     _weigh_evidence(folder, found.photos, found.unlabelled)
     check_outputs([] if out is None else [out], inputs=[*paths, *(each.path for each in found.unlabelled)])
 
-    samples, refused = extract_samples(found.photos, pipeline, progress)
+    judge = choose_judge([pipeline])
+    (samples, *judged), refused = extract_for_each(found.photos, [pipeline], progress, spare=judge)
     failed = (*found.unlabelled, *refused)
     _weigh_evidence(folder, samples, failed)
     table = _score_all(engine, samples, score, progress)
     names, labels = np.unique(np.array([sample.label for sample in samples], object), return_inverse=True)
 
     best = engine.best_score if isinstance(engine, Bounded) else None
-    sure = sure_score(_strangers(table, labels), best_of_own(table, labels), best)
+    sure = sure_score(table, labels, best)
     strays = find_strays(table, labels, sure)
+    if judge and (judge, judge.deciding_score) != (pipeline, score):  # A weak matcher is sure of little.
+        strays |= _strays_by(judge, judged[0], labels, progress)
     misfiled = tuple(
         Failure(str(samples[row].path), f"it matches '{names[other]}', and not '{samples[row].label}'.")
-        for row, other in strays.items()
+        for row, other in sorted(strays.items())
     )
     kept = [row for row in range(len(samples)) if row not in strays]
     identities, measured = _weigh_evidence(folder, [samples[row] for row in kept], (*failed, *misfiled))
     table, labels = table[np.ix_(kept, kept)], labels[kept]
 
-    impostor, rates = _strangers(table, labels), 10.0**EXPONENTS
-    # The fit overlooks a few pairs that lie far out, but the promise has to cover them.
-    seen = just_above(np.quantile(impostor, 1 - rates, method="higher"))
-    thresholds = np.maximum(fit_thresholds([impostor], rates, best=best), seen).tolist()
+    impostor = of_strangers(table, labels)
+    known = _known_thresholds(pipeline.for_faces() if misjudged(pipeline, samples) else pipeline, score)
+    thresholds = fit_own_thresholds(impostor, measured, known, best).tolist()
     result = FolderCalibration(
         settings=pipeline.settings,
         derivation=pipeline.identity,
@@ -163,6 +168,15 @@ def _weigh_evidence(
     )
 
 
+def _known_thresholds(pipeline: Pipeline, score: str) -> Floats | None:
+    try:
+        return np.array(
+            [pipeline.decider(10.0**exponent, score).threshold() for exponent in EXPONENTS.tolist()]
+        )
+    except UndecidedError:
+        return None
+
+
 def _score_all(matcher: Matcher, samples: Sequence[Sample], score: str, progress: Progress) -> Floats:
     """Return (photos, photos) scores with -inf on the diagonal. Each pair is scored one way round."""
     pairing, done = AllPairs().pair(matcher, samples), 0
@@ -177,8 +191,15 @@ def _score_all(matcher: Matcher, samples: Sequence[Sample], score: str, progress
     return table
 
 
-def _strangers(table: Floats, labels: Integers) -> Floats:
-    return table[labels[:, None] < labels]
+def _strays_by(
+    judge: Pipeline, samples: Sequence[Sample], labels: Integers, progress: Progress
+) -> dict[int, int]:
+    rows = [row for row, sample in enumerate(samples) if sample.template is not None]
+    if len(set(labels[rows].tolist())) < 2:
+        return {}
+    table = _score_all(judge.matcher, [samples[row] for row in rows], judge.deciding_score, progress)
+    found = find_strays(table, labels[rows], sure_score(table, labels[rows], None))
+    return {rows[at]: other for at, other in found.items()}
 
 
 def _alike(table: Floats, labels: Integers, sure: float) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tegata._support.arrays import Floats, Integers
-from tegata.calibration.fitting import unbounded
+from tegata.calibration.fitting import bounded, unbounded
 
 
 @dataclass(frozen=True)
@@ -30,18 +30,24 @@ class Straying:
 STRAYING = Straying()
 
 
+def of_strangers(table: Floats, labels: Integers) -> Floats:
+    """Return the score of each pair across two folders, from a symmetric (photos, photos) table."""
+    return table[labels[:, None] < labels]
+
+
 def best_of_own(table: Floats, labels: Integers) -> Floats:
     """Return each photo's best score in its own folder, from (photos, photos) with -inf on the diagonal."""
     return table.max(axis=1, where=labels[:, None] == labels, initial=-np.inf)
 
 
-def sure_score(impostor: Floats, own: Floats, best: float | None) -> float:
+def sure_score(table: Floats, labels: Integers, best: float | None) -> float:
     """Return a score that chance does not explain, or infinity if the usual photo does not reach one."""
+    impostor, own = of_strangers(table, labels), best_of_own(table, labels)
     if not len(own := own[np.isfinite(own)]):
         return np.inf
     middle, high, usual = unbounded(np.r_[np.quantile(impostor, [0.5, STRAYING.high]), np.median(own)], best)
     sure = high + max(STRAYING.steps * (high - middle), STRAYING.way * (usual - high))
-    return np.inf if sure >= usual else float(sure if best is None else best - np.exp(-sure))
+    return np.inf if sure >= usual else float(bounded(sure, best))
 
 
 def find_strays(table: Floats, labels: Integers, sure: float) -> dict[int, int]:
@@ -50,7 +56,7 @@ def find_strays(table: Floats, labels: Integers, sure: float) -> dict[int, int]:
     for row, label in enumerate(labels.tolist()):
         matches = np.bincount(labels[table[row] >= sure], minlength=len(sizes))
         if matches[label] < STRAYING.own * (sizes[label] - 1):
-            shares = matches / sizes
+            shares = matches / np.maximum(sizes, 1)
             if shares.max() >= STRAYING.other:
                 strays[row] = int(shares.argmax())
     return strays

@@ -71,6 +71,7 @@ def _say_calibration(result: "FolderCalibration") -> None:
     ]
     say_table([["FMR", "evidence", f"threshold of {result.score}", "right photos refused"], *rows], left=2)
     say()
+    say("A right photo is held against all others of its folder. Against fewer, more are refused.")
     say(f"These photos support an FMR down to {percent(result.measured_fmr)}.")
     if result.measured_fmr > DEFAULT_FMR:
         say(f"The default of {percent(DEFAULT_FMR)} is extrapolated. 250 identities would measure it.")
