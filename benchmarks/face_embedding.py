@@ -18,11 +18,11 @@ from face_sets import (
     MATCHER,
     faces_of,
     flawed_sets,
-    score,
     training_people,
     tuning_sets,
 )
 
+from tegata import evaluate
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.pipeline import Pipeline
 
@@ -37,36 +37,18 @@ def unseen_lfw_photos():
     return [each for each in photos_of("lfw") if each.label not in training_people()]
 
 
-def listed_scores(crowding=None):
-    """Return the (10, 600) scores of lfw's own pairs, minus infinity for a refusal, and which are genuine."""
-    faces = faces_of(photos_of("lfw"))
-    templates = dict(zip((Path(path).stem for path in faces.paths), faces.templates(crowding), strict=True))
-    scores, genuine = [], []
-    for row in map(str.split, (DATA / "lfw/pairs.txt").read_text().splitlines()[1:]):
-        first, one, second, other = row if len(row) == 4 else (*row[:2], *row[::2])
-        pair = [templates.get(f"{name}_{number:0>4}") for name, number in ((first, one), (second, other))]
-        scores.append(-np.inf if None in pair else score(pair[:1], pair[1:]).item())
-        genuine.append(first == second)
-    return np.reshape(scores, (10, -1)), np.reshape(genuine, (10, -1))
-
-
 def folds(_):
-    scores, genuine = listed_scores()
-    thresholds = np.unique(scores[np.isfinite(scores)])
-    right = ((scores >= thresholds[:, None, None]) == genuine) & np.isfinite(scores)
-    accuracies = right.mean(axis=2)  # (thresholds, folds)
-    best_without = (accuracies.sum(axis=1, keepdims=True) - accuracies).argmax(axis=0)
-    held_out, faces = accuracies[best_without, range(10)], faces_of(photos_of("lfw"))
+    result = evaluate(DATA / "lfw", pairs=DATA / "lfw/pairs.txt", modality="face")
     print_table(
-        "lfw by its ten folds. A pair with a refused or missing photo is an error",
+        "lfw by its ten folds. A pair with a refused photo is an error",
         ["accuracy", "standard error", "such pairs", "photos refused", "FRR at the default FMR"],
         [
             (
-                percent(held_out.mean()),
-                percent(held_out.std(ddof=1) / np.sqrt(10)),
-                np.isinf(scores).sum(),
-                f"{np.sum(~faces.usable)} of {len(faces.usable):,}",
-                percent(np.mean(scores[genuine] < shipped_threshold())),
+                percent(result.accuracy),
+                percent(result.folds.standard_error),
+                result.folds.unscored,
+                f"{len(result.failed)} of {result.images:,}",
+                percent(result.decisions.frr),
             )
         ],
     )

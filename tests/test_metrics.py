@@ -6,7 +6,7 @@ from scipy.optimize import brentq
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from tegata.errors import TegataError
-from tegata.metrics import d_prime, det_points, eer, fnir_at_fpir, fnmr_at_fmr, roc_points
+from tegata.metrics import d_prime, det_points, eer, fnir_at_fpir, fnmr_at_fmr, judge_by_folds, roc_points
 
 tied_scores = st.lists(st.integers(-4, 4).map(float), min_size=1, max_size=30)
 scores = tied_scores | st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=30)
@@ -79,3 +79,16 @@ def test_fnir_is_the_best_of_all_thresholds_that_keep_the_fpir(searches, non_mat
     allowed = [each for each in range(-4, 6) if np.mean(np.array(non_mated) >= each) <= 0.25]
     best = min(np.mean((mated < threshold) | (ranks > 1)) for threshold in allowed)
     assert fnir_at_fpir(mated, ranks, non_mated, 0.25) == (best if len(non_mated) >= 4 else None)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_fold_is_judged_by_the_best_threshold_of_the_others(seed):
+    random = np.random.default_rng(seed)
+    genuine, folds = random.random(90) < 0.4, random.integers(4, size=90)
+    scores = np.round(genuine + random.normal(0, 0.7, 90), 1)
+    right = judge_by_folds(scores, genuine, folds)
+    for own in (folds == fold for fold in range(4)):
+        seen = sorted(set(scores[~own]))
+        tried = [-np.inf, *np.convolve(seen, [0.5, 0.5], "valid"), np.inf]
+        best = max(tried, key=lambda threshold: np.sum((scores >= threshold) == genuine, where=~own))
+        assert right[own].tolist() == ((scores[own] >= best) == genuine[own]).tolist()

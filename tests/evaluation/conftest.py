@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from tegata.errors import UndecidedError
+from tegata.images import write_image
+from tegata.pipeline.calibration import Calibration
+
 
 @dataclass
 class Shades:
@@ -54,3 +58,35 @@ def learning_shade_matcher():
 @pytest.fixture(scope="session")
 def shade_matcher():
     return ShadeMatcher
+
+
+@pytest.fixture
+def shade_matchers(monkeypatch):
+    """The score "near" accepts a distance of up to 100,000 times the FMR. "lighter" has no calibration."""
+
+    def near_only(calibration, fmr, attempts):
+        if "score near" not in calibration.subject:
+            raise UndecidedError
+        return -1e5 * (fmr / attempts)
+
+    kinds = {"learning": LearningShadeMatcher}
+    monkeypatch.setattr(
+        "tegata.pipeline.pipeline.create_matcher", lambda name, **_: kinds.get(name, ShadeMatcher)()
+    )
+    monkeypatch.setattr(Calibration, "at", near_only)
+
+
+@pytest.fixture(scope="session")
+def lay_out():
+    """Writes a photo of each shade into its identity's subfolder. None stands for a broken file."""
+
+    def lay_out(folder, **identities):
+        for label, shades in identities.items():
+            for index, shade in enumerate(shades):
+                path = folder / label / f"{index}.png"
+                write_image(path, np.full((16, 16), shade or 0, np.uint8))
+                if shade is None:
+                    path.write_bytes(b"")
+        return folder
+
+    return lay_out

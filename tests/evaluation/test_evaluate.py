@@ -1,47 +1,22 @@
 import csv
+import io
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tegata import TegataError, evaluate, metrics
-from tegata.errors import UndecidedError
 from tegata.evaluation import label_photos
 from tegata.evaluation.results import DecisionRates
-from tegata.images import write_image
 from tegata.keys import Key, write_key
-from tegata.pipeline.calibration import Calibration
 
 BROKEN = None
 
-
-def lay_out(folder, **identities):
-    for label, shades in identities.items():
-        for index, shade in enumerate(shades):
-            path = folder / label / f"{index}.png"
-            write_image(path, np.full((16, 16), shade or 0, np.uint8))
-            if shade is BROKEN:
-                path.write_bytes(b"")
-    return folder
+pytestmark = pytest.mark.usefixtures("shade_matchers")
 
 
-@pytest.fixture(autouse=True)
-def _shade_matchers(monkeypatch, shade_matcher, learning_shade_matcher):
-    """The score "near" accepts a distance of up to 100,000 times the FMR. "lighter" has no calibration."""
-    kinds = {"learning": learning_shade_matcher}
-    monkeypatch.setattr(
-        "tegata.pipeline.pipeline.create_matcher", lambda name: kinds.get(name, shade_matcher)()
-    )
-    monkeypatch.setattr(Calibration, "at", near_only)
-
-
-def near_only(calibration, fmr, attempts):
-    if "score near" not in calibration.subject:
-        raise UndecidedError
-    return -1e5 * (fmr / attempts)
-
-
-def test_all_pairs_with_a_failed_photo(tmp_path):
+def test_all_pairs_with_a_failed_photo(tmp_path, lay_out):
     result = evaluate(lay_out(tmp_path, a=[10, 15, BROKEN], b=[20, 60]), cropped=True, fmr=1e-4)
     assert (result.images, result.genuine, result.impostor) == (5, 2, 4)
     assert [Path(failure.path) for failure in result.failed] == [tmp_path / "a" / "2.png"]
@@ -50,7 +25,7 @@ def test_all_pairs_with_a_failed_photo(tmp_path):
     assert result.decisions == DecisionRates(fmr=2 / 4, fnmr=1 / 2, frr=3 / 4)
 
 
-def test_the_top_level_describes_the_first_score(tmp_path):
+def test_the_top_level_describes_the_first_score(tmp_path, lay_out):
     folder = lay_out(tmp_path, a=[10, 12], b=[50, 53])
     result = evaluate(folder, cropped=True, scores=["lighter", "near"], fmr=0.1)
     assert {name: rates.eer for name, rates in result.scores.items()} == {"lighter": 1, "near": 0}
@@ -58,7 +33,7 @@ def test_the_top_level_describes_the_first_score(tmp_path):
 
 
 @pytest.mark.parametrize(("matcher", "pairs", "frr"), [("plain", (3, 6), 1 / 4), ("learning", (2, 4), 1 / 3)])
-def test_probes_meet_each_reference_or_each_learnt_identity(tmp_path, matcher, pairs, frr):
+def test_probes_meet_each_reference_or_each_learnt_identity(tmp_path, lay_out, matcher, pairs, frr):
     references = lay_out(tmp_path / "first", a=[10, 12], b=[50])
     probes = lay_out(tmp_path / "second", a=[11], b=[52, BROKEN], stranger=[200])
     result = evaluate(references, probes=probes, cropped=True, matcher=matcher)
@@ -67,14 +42,16 @@ def test_probes_meet_each_reference_or_each_learnt_identity(tmp_path, matcher, p
 
 
 @pytest.mark.parametrize(("matcher", "threshold"), [("plain", -5), ("learning", -10)])
-def test_enrolment_shares_the_fmr_among_the_photos_of_which_the_best_counts(tmp_path, matcher, threshold):
+def test_enrolment_shares_the_fmr_among_the_photos_of_which_the_best_counts(
+    tmp_path, lay_out, matcher, threshold
+):
     folder = lay_out(tmp_path, a=[10, 11, 12, 13], b=[50, 51, BROKEN], c=[90])
     result = evaluate(folder, enroll=2, cropped=True, matcher=matcher)
     assert (result.genuine, result.impostor, result.threshold) == (2, 4, pytest.approx(threshold))
     assert result.decisions == DecisionRates(fmr=0, fnmr=0, frr=1 / 3)
 
 
-def test_the_seed_alone_chooses_who_is_enrolled(tmp_path):
+def test_the_seed_alone_chooses_who_is_enrolled(tmp_path, lay_out):
     folder = lay_out(tmp_path, a=range(0, 90, 9), b=range(40, 130, 9))
     first, second = (
         [evaluate(folder, enroll=1, seed=seed, cropped=True).eer for seed in range(3)] for _ in "12"
@@ -106,13 +83,13 @@ def test_labels_from_an_expression(tmp_path):
         ({"a": [1, 2], "b": [3]}, {"matcher": "learning"}, "--enroll or --probes"),
     ],
 )
-def test_what_cannot_be_evaluated_says_why(tmp_path, monkeypatch, identities, options, cause):
+def test_what_cannot_be_evaluated_says_why(tmp_path, lay_out, monkeypatch, identities, options, cause):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(TegataError, match=cause):
         evaluate(lay_out(tmp_path, **identities), cropped=True, **options)
 
 
-def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path):
+def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path, lay_out):
     folder = lay_out(tmp_path / "photos", a=range(0, 90, 9), **{"=b": range(40, 130, 9)})
     result = evaluate(folder, cropped=True, score_file=tmp_path / "scores.csv")
     rows = list(csv.DictReader((tmp_path / "scores.csv").read_text().splitlines()))
@@ -137,14 +114,14 @@ def test_the_score_file_holds_each_pair_once_and_gives_the_same_rates(tmp_path):
         ({"thumbnails": True}, "--report too"),
     ],
 )
-def test_bad_outputs_are_refused_before_the_work(tmp_path, monkeypatch, options, cause):
+def test_bad_outputs_are_refused_before_the_work(tmp_path, lay_out, monkeypatch, options, cause):
     monkeypatch.chdir(lay_out(tmp_path, a=[1, 2], b=[3]))
     write_key("etc.key", Key.generate("etc"))
     with pytest.raises(TegataError, match=cause):
         evaluate(".", cropped=True, progress=lambda *_: pytest.fail("began"), **options)
 
 
-def test_an_interruption_keeps_the_earlier_score_file(tmp_path):
+def test_an_interruption_keeps_the_earlier_score_file(tmp_path, lay_out):
     def interrupt(stage, done, total):
         if stage == "Pairs" and done:
             raise KeyboardInterrupt
@@ -154,3 +131,47 @@ def test_an_interruption_keeps_the_earlier_score_file(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         evaluate(folder, cropped=True, score_file=out, progress=interrupt)
     assert (out.read_text(), set(tmp_path.iterdir())) == ("earlier", {folder, out})
+
+
+def test_probes_meet_each_identity_by_the_photos_enrolled_of_the_first_folder(tmp_path, lay_out):
+    references = lay_out(tmp_path / "first", a=[10, 11, 12], b=[50])
+    probes = lay_out(tmp_path / "second", a=[11, 13], b=[52, BROKEN], stranger=[200])
+    result = evaluate(references, probes=probes, enroll=2, cropped=True)
+    assert (result.genuine, result.impostor, result.threshold) == (3, 5, pytest.approx(-5))
+    assert result.decisions == DecisionRates(fmr=0, fnmr=0, frr=1 / 4)
+
+
+def test_lists_of_photos_of_any_kind_give_what_their_folder_does(tmp_path, lay_out):
+    folder = lay_out(tmp_path / "photos", a=[10, 15, 40], b=[20, 60, BROKEN])
+    paths, out = sorted(folder.glob("*/*")), tmp_path / "scores.csv"
+    with Image.open(paths[2]) as image:
+        photos = [
+            str(paths[0]),
+            io.BytesIO(paths[1].read_bytes()),
+            image,
+            np.full((16, 16), 20, np.uint8),
+            paths[4],
+            b"",
+        ]
+        result = evaluate(photos, np.array([1, 1, 1, 2, 2, 2]), cropped=True, score_file=out)
+    assert result.scores == evaluate(folder, cropped=True).scores
+    assert [failure.path for failure in result.failed] == ["photos[5]"]
+    assert '"1","2",-10,"a/0.png","photos[3]"' in out.read_text()
+    assert result.summary()["settings"]["folder"] is None
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"folder": ["1.png"]}, "needs labels"),
+        ({"folder": ["1.png"], "labels": [1, 2]}, "1 photos and 2 labels"),
+        ({"folder": ["1.png", "2.png"], "labels": [1, np.nan]}, r"photos\[1\] has the label nan"),
+        ({"folder": ".", "labels": [1]}, "Leave out labels"),
+        ({"folder": ["1.png"], "labels": [1], "probes": ["2.png"]}, "needs probe_labels"),
+        ({"folder": ["1.png"], "labels": [1], "identity": "."}, "Leave out identity"),
+        ({"folder": ["1.png"], "pairs": "pairs.csv"}, "Give their folder"),
+    ],
+)
+def test_a_list_that_lacks_its_labels_says_so(given, cause):
+    with pytest.raises(TegataError, match=cause):
+        evaluate(**given)

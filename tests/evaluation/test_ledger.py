@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tegata import metrics
 from tegata.evaluation import AllPairs, Sample, ledger, reservoir
@@ -60,7 +61,8 @@ def test_searches_against_brute_force(shade_matcher):
     samples = [Sample(each.path, each.label, round(each.template)) for each in make_samples(30, 6, noise=5)]
     references, probes = [each for each in samples[:60] if each.label != "7"], samples[60:]
     protocol = ProbeSet(frozenset(each.path for each in probes))
-    found = rates_of(settle(protocol.pair(shade_matcher(), references + probes), shape=NARROW)).identification
+    book = settle(protocol.pair(shade_matcher(), references + probes), shape=NARROW)
+    found, plots = rates_of(book).identification, details_of(book, references + probes).searches["near"]
 
     own, ranks, rivals = [], [], []
     for probe in probes:
@@ -75,6 +77,10 @@ def test_searches_against_brute_force(shade_matcher):
     assert found.rank == {k: np.mean(np.array(ranks) <= k) for k in (1, 5, 10)}
     assert found.fnir_at_fpir == {0.01: metrics.fnir_at_fpir(own, ranks, rivals, 0.01), 0.001: None}
     assert found.rank_intervals[1].low < found.rank[1] < found.rank_intervals[1].high
+    assert plots.cmc.tolist() == [np.mean(np.array(ranks) <= k) for k in range(1, 30)]
+    for fpir in (0.01, 0.2, 0.9, 1):
+        drawn = plots.fnir[plots.fpir <= fpir].min()
+        assert drawn == pytest.approx(max(metrics.fnir_at_fpir(own, ranks, rivals, fpir), 1 - found.rank[1]))
 
 
 def test_a_misfiled_photo_is_named_and_no_other(shade_matcher):

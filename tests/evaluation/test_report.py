@@ -11,8 +11,9 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from playwright.sync_api import sync_playwright
 
-from tegata._support.text import percent
+from tegata._support.text import percent, signed_percent
 from tegata.demo.hands import draw_hand
 from tegata.errors import TegataError
 from tegata.evaluation import evaluate
@@ -164,6 +165,70 @@ def test_an_enrolment_without_errors_has_ranks_and_no_false_promise(clean, rende
     assert "Identification among 3 identities" in page["rates"]
     assert "identity p" in page["worst-pairs"]
     assert "fusion" not in page.sections
+    assert "agreement: 100% at rank 1" in page["cmc"]
+    assert "Strangers who find someone (FPIR)" in page["open-set"]
+
+
+def test_each_difference_stands_with_its_interval(result, page):
+    for name, differences in result.differences.items():
+        value, low, high = map(signed_percent, (differences.eer.value, *differences.eer.interval))
+        assert f"{name} {value} {low} to {high}" in page["rates"]
+
+
+def test_a_list_of_pairs_has_its_accuracy_and_claims_nothing_of_labels(clean, tmp_path, render):
+    rows = (f"p{a}/{a}0.png,p{b}/{b}1.png,{a == b}\n" for a in range(3) for b in range(3))
+    (tmp_path / "mine.csv").write_text("".join(rows))
+    page = render(evaluate(clean, cropped=True, pairs=tmp_path / "mine.csv"))
+    assert "100.00%accuracy" in page["summary"]
+    assert "Those listed in mine.csv" in page["protocol"]
+    assert "Not looked for" in page["label-errors"]
+
+
+def test_photos_from_memory_are_named_by_their_place_and_shown(clean, render):
+    paths = sorted(clean.glob("*/*"))
+    page = render(
+        evaluate([each.read_bytes() for each in paths], list("aaabbbccc"), cropped=True), thumbnails=True
+    )
+    assert "photos[8]label c" in page["worst-pairs"]
+    assert len(page.find("img")) == 2 * (9 + 10)
+
+
+LOOK = """() => {
+    const shown = kind => [...document.querySelectorAll(kind)].filter(each => each.checkVisibility());
+    const texts = shown("svg").flatMap(svg => [...svg.querySelectorAll("text")]);
+    const size = text => parseFloat(getComputedStyle(text).fontSize) * text.ownerSVGElement.getScreenCTM().a;
+    const room = photo => photo.clientWidth - (photo.querySelector("img")?.clientWidth ?? 0);
+    return {
+        overflow: document.documentElement.scrollWidth - innerWidth,
+        text: Math.min(...texts.map(size)),
+        name: Math.min(...shown(".photo").map(room)),
+        inks: [...new Set(texts.map(each => getComputedStyle(each).fill))],
+        ink: getComputedStyle(document.body).color,
+    };
+}"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no Chromium")
+def test_the_page_fits_a_phone_and_its_plots_follow_the_theme(result, tmp_path):
+    long = Failure(str(Path(result.settings.folder, "Wolfeschlegelsteinhausen" * 5, "1.png")), "dark")
+    write_report(tmp_path / "report.html", replace(result, failed=(long,)), thumbnails=True)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, inks = browser.new_page(), []
+        tab.goto((tmp_path / "report.html").as_uri())
+        for width, media, scheme in (
+            (390, "screen", "light"),
+            (660, "screen", "dark"),
+            (900, "print", "dark"),
+        ):
+            tab.set_viewport_size({"width": width, "height": 800})
+            tab.emulate_media(media=media, color_scheme=scheme)
+            look = tab.evaluate(LOOK)
+            assert (look["overflow"], look["inks"]) == (0, [look["ink"]])
+            assert look["text"] >= 10
+            assert look["name"] >= 120
+            inks.append(look["ink"])
+    assert inks[0] == inks[2] != inks[1]
 
 
 def test_the_users_matplotlib_settings_change_nothing(result, page, render):

@@ -93,6 +93,8 @@ def plan_run(
     """Find all the photos, and the protocol that the options ask for."""
     if pairs is not None:
         return _plan_list(photos, pairs, [labels, probes, probe_labels, enroll, identity])
+    if identity is not None and folder_of(photos) is None and folder_of(probes) is None:
+        raise TegataError("A list of photos has its labels beside it. Leave out identity.")
     enrolment = None if enroll is None else RandomEnrolment(enroll, seed)
     title = folder_of(photos) or "The list of photos"
     found, folder = _find(photos, labels, identity, "photos", "labels")

@@ -249,5 +249,6 @@ class Evaluation(ScoreRates):
 
 
 def _some(labels: tuple[str, ...]) -> str:
-    shown = ", ".join(f"'{label}'" for label in labels[:3])
-    return shown if len(labels) <= 3 else f"{len(labels):,} labels, such as {shown}"
+    if len(labels) > 2:
+        return f"{len(labels):,} labels, such as '{labels[0]}'"
+    return " and ".join(f"'{label}'" for label in labels)

@@ -1,7 +1,7 @@
 """The detection error trade-off and the open-set curve, on probit axes that have a place for a rate of 0."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,7 +16,7 @@ from tegata.evaluation.results import Evaluation, ScoreRates
 _TICKS = (*(10.0**-power for power in range(12, 1, -1)), 0.05, 0.2, 0.5, 0.8, 0.95)
 _GAP = 0.45  # in standard deviations, between the rate of one error and the place of none
 _MARGIN = 0.15  # the same, around the ends, so that a curve along 0 is clear of the frame
-_MAX_TICKS, _NARROW_TICKS = 11, 5  # that fit side by side, if evenly spaced
+_MAX_TICKS, _NARROW_TICKS = 8, 5.5  # that fit side by side, if evenly spaced
 GREY = "#59636e"
 
 
@@ -47,7 +47,7 @@ class ProbitScale:
         """The ends of the axis."""
         return float(self(0)) - _MARGIN, float(self(self.top)) + _MARGIN
 
-    def ticks(self, most: int = _MAX_TICKS) -> list[float]:
+    def ticks(self, most: float = _MAX_TICKS) -> list[float]:
         """Return 0 and round rates, far enough apart for their labels."""
         low, high = self.limits
         ticks = [0.0]
@@ -76,7 +76,7 @@ def draw_det(axes: Axes, evaluation: Evaluation, narrow: bool = False) -> None:
     if decisions := evaluation.decisions:
         place = x(decisions.fmr), y(decisions.fnmr)
         axes.scatter(*place, s=60, marker="D", c="none", edgecolors="k", zorder=5, label="Tegata's threshold")
-    add_legend(axes, "upper right", narrow)
+    add_legend(axes, narrow)
 
 
 def draw_open_set(axes: Axes, evaluation: Evaluation, narrow: bool = False) -> None:
@@ -90,15 +90,12 @@ def draw_open_set(axes: Axes, evaluation: Evaluation, narrow: bool = False) -> N
     axes.set(xlim=x.limits, ylim=y.limits)
     for name, plots in evaluation.details.searches.items():
         axes.plot(x(plots.fpir), y(plots.fnir), label=name if len(plots.fpir) else None)
-    add_legend(axes, "upper right", narrow)
+    add_legend(axes, narrow)
 
 
-def add_legend(axes: Axes, corner: Any, narrow: bool) -> None:
-    """Put the legend in a corner or, where it would hide the curves, below them."""
-    if narrow:
-        axes.figure.legend(loc="outside lower left")
-    else:
-        axes.legend(loc=corner, framealpha=1)
+def add_legend(axes: Axes, narrow: bool) -> None:
+    """Put the legend where it hides no curve: beside the axes, or below them."""
+    axes.figure.legend(loc="outside lower left" if narrow else "outside right upper")
 
 
 def _draw_intervals(axes: Axes, rates: ScoreRates, x: ProbitScale, y: ProbitScale) -> None:

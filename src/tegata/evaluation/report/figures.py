@@ -120,7 +120,7 @@ def _cmc(evaluation: Evaluation, narrow: bool) -> Figure:
     _label_powers(axes.xaxis)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5)))
     axes.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:g}%")
-    add_legend(axes, "lower right", narrow)
+    add_legend(axes, narrow)
     return figure
 
 
