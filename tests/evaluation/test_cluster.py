@@ -46,6 +46,14 @@ def dask_cluster(tmp_path_factory):
         yield client, workers
 
 
+def test_listed_pairs_are_scored_on_workers_too(textures, dask_cluster, tmp_path):
+    rows = (f"{a}/0.png,{b}/3.png,{a == b}\n" for a in range(4) for b in range(4))
+    (tmp_path / "pairs.csv").write_text("".join(rows))
+    given = {"cropped": True, "pairs": tmp_path / "pairs.csv"}
+    far = evaluate(textures, scheduler=dask_cluster[0].scheduler.address, **given)
+    assert far.scores == evaluate(textures, **given).scores
+
+
 def test_a_worker_is_killed_midway_and_the_result_equals_the_local_one(textures, dask_cluster, tmp_path):
     client, workers = dask_cluster
     local = evaluate(textures, cropped=True, score_file=tmp_path / "local.csv")

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -39,6 +40,10 @@ def facts(listed):
         (CLEAN.replace(",", " ").replace("ë", "e\u0308").replace("a/", "./a/"), "utf-8"),
         (CLEAN.replace("a/", "photos/a/").replace("Zoë/", "photos/Zoë/"), "utf-8"),
         (",a,b,same\n" + "".join(f"{at},{row}\n" for at, row in enumerate(CLEAN.split())), "utf-8"),
+        (
+            "probe,reference,match,fold\n(path),(path),(1 or 0)\n" + re.sub("(.+),(.+),", r"\2,\1,", CLEAN),
+            "utf-8",
+        ),
         ("".join(f"{row[-1]},{row[:-2]}\n" for row in CLEAN.split()), "utf-8"),
     ],
 )
@@ -57,7 +62,7 @@ def test_a_list_as_people_save_it_reads_like_a_clean_one(folder, text, encoding)
         (CLEAN + "a/0.png,,1", "line 5: there is no photo ''"),
         ("a/0.png,1\n" + CLEAN, "line 1: a row needs the paths of two photos"),
         ("a,b,different\n" + CLEAN, "line 1: the column 'different'"),
-        ("a,b,match,fold\n" + CLEAN.replace(",1\n", ",1,x\n"), "line 3: column 4 has no fold"),
+        ("a,b,match,fold\n" + CLEAN.replace(",1\n", ",1,5\n"), "line 3: column 4 has no fold"),
         (CLEAN.replace(",0", ",1"), "4 of its 4 pairs match"),
         ("", "0 of its 0 pairs"),
         ("2\t1\na\t1\t2\n", "line 1: it announces 4 pairs, but 1 follow"),

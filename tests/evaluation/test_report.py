@@ -193,6 +193,12 @@ def test_photos_from_memory_are_named_by_their_place_and_shown(clean, render):
     assert len(page.find("img")) == 2 * (9 + 10)
 
 
+def test_probes_with_an_enrolment_are_described(clean, tmp_path, render):
+    probes = shutil.copytree(clean, tmp_path / "<later>")
+    page = render(evaluate(clean, probes=probes, enroll=1, cropped=True))
+    assert "1 random photo enrolled (seed 0). Each probe in <later> against each identity" in page["protocol"]
+
+
 LOOK = """() => {
     const shown = kind => [...document.querySelectorAll(kind)].filter(each => each.checkVisibility());
     const texts = shown("svg").flatMap(svg => [...svg.querySelectorAll("text")]);

@@ -1,11 +1,13 @@
 import json
+import re
 
 import numpy as np
 import pytest
 
-from tegata import PhotoError, TegataError, evaluate
+from tegata import PhotoError, TegataError, calibrate, evaluate
 from tegata.cli import run
 from tegata.evaluation.bootstrap import paired_interval
+from tegata.images import write_image
 
 OPTIONS = {"cropped": True, "modality": "face"}
 
@@ -30,7 +32,7 @@ def test_each_matcher_has_the_figures_that_it_has_alone(crowd):
     assert differences.against == next(iter(both.scores))
     assert differences.eer.value == good.eer - poor.eer
     assert differences.eer.interval.high < 0 < differences.rank_1.interval.low
-    assert not {"differences", "accuracy", "folds", "palms"} & poor.summary().keys()
+    assert not re.search("differences|accuracy|folds|palms|pairs|calibrated", json.dumps(poor.summary()))
 
 
 def test_pairing_narrows_the_interval_of_matchers_that_err_together(crowd):
@@ -68,6 +70,17 @@ def test_options_and_scores_go_to_the_matchers_that_have_them(crowd):
     for wrong, cause in (({"scores": "count"}, "no score 'count'"), ({"ransac": True}, "does not apply")):
         with pytest.raises(TegataError, match=cause):
             evaluate(photos[::2], labels[::2], **wrong, **given)
+
+
+def test_a_calibration_goes_to_the_matcher_that_it_fits(crowd, tmp_path):
+    def mine(region):
+        return rows(8)(region)
+
+    for at, (photo, label) in enumerate(zip(*crowd, strict=True)):
+        write_image(tmp_path / str(label) / f"{at}.png", photo)
+    calibration = calibrate(tmp_path, matcher=mine, **OPTIONS)
+    result = evaluate(*crowd, matcher=[rows(2), mine], calibration=calibration, **OPTIONS)
+    assert [rates.decisions is not None for rates in result.scores.values()] == [False, True]
 
 
 @pytest.mark.usefixtures("shade_matchers")

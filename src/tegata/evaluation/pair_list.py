@@ -28,13 +28,15 @@ FOLDS = 10
 """For a list that has none of its own."""
 
 # A spreadsheet writes TRUE and FALSE in its user's language.
-_YES = re.compile(r"1([.,]0+)?|t|true|y|yes|same|match|genuine|wahr|vrai|vero|verdadei?ro|waar", re.I)
+_YES = re.compile(r"1([.,]0+)?(e\+00)?|t|true|y|yes|same|match|genuine|wahr|vrai|vero|verdadei?ro|waar", re.I)
 _NO = re.compile(
-    r"0([.,]0+)?|-1|f|false|n|no|different|(non?.?|mis)match|impost[oe]r|falsch|faux|falso|onwaar", re.I
+    r"0([.,]0+)?(e\+00)?|-1|f|false|n|no|different|(non?.?|mis)match|impost[oe]r|falsch|faux|falso|onwaar",
+    re.I,
 )
 _MATCH_HEADING = re.compile(r"(is.?)?(match(es)?|same|genuine|mated|label|target)", re.I)
 _INVERTED_HEADING = re.compile(r"(is.?)?(diff|impost|mismatch|no[nt]?.?(match|mated|same))", re.I)
-_FOLD_HEADING = re.compile(r"fold|split", re.I)
+_FOLD_HEADING = re.compile(r"fold", re.I)
+_PROBE_HEADING = re.compile(r"probe|query", re.I)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ class _Pair(NamedTuple):
     reference: Path
     probe: Path
     match: bool
-    fold: str | None
+    fold: int = 0
 
 
 def read_pair_list(file: PathLike, folder: PathLike) -> PairList:
@@ -90,7 +92,7 @@ def read_pair_list(file: PathLike, folder: PathLike) -> PairList:
     numbers: dict[Path, int] = {}
     pairs = np.array([[numbers.setdefault(path, len(numbers)) for path in pair[:2]] for pair in listed])
     photos = list(map(LabelledPhoto, numbers, _label(list(numbers), pairs, matches)))
-    names, folds = np.unique([pair.fold or "" for pair in listed], return_inverse=True)
+    names, folds = np.unique([pair.fold for pair in listed], return_inverse=True)
     return PairList(photos, pairs, matches, folds if len(names) > 1 else _cut_folds(matches), len(names) > 1)
 
 
@@ -131,7 +133,11 @@ def _table_pairs(rows: Sequence[_Row], folder: Path, beside: Path) -> Iterator[_
     rows = rows[len(above) :]
     if len(paths := _photo_columns(rows[0])) != 2:
         raise rows[0].error("a row needs the paths of two photos, and whether they match.")
-    match, fold = _other_columns(above[-1] if above else _Row("", []), rows, paths)
+    header = max(
+        [*reversed(above), _Row("", [])], key=lambda row: any(map(_MATCH_HEADING.fullmatch, row.cells))
+    )
+    match, fold = _other_columns(header, rows, paths)
+    paths.sort(key=lambda column: bool(_PROBE_HEADING.match(header(column))))
     name = rows[0](paths[0])
     find = cache(partial(_find, beside if _find(beside, name) and not _find(folder, name) else folder))
 
@@ -145,23 +151,23 @@ def _table_pairs(rows: Sequence[_Row], folder: Path, beside: Path) -> Iterator[_
             raise row.error(
                 f"column {match + 1} must say whether the photos match, but has '{row(match)}'. Write 1 or 0."
             )
-        if fold is not None and not row(fold):
-            raise row.error(f"column {fold + 1} has no fold. Give one on every row, or on none.")
+        if fold is not None and not row(fold).isdecimal():
+            raise row.error(f"column {fold + 1} has no fold, but '{row(fold)}'. Give every row its number.")
         reference, probe = (photo(row, column) for column in paths)
-        yield _Pair(reference, probe, bool(_YES.fullmatch(row(match))), None if fold is None else row(fold))
+        yield _Pair(reference, probe, bool(_YES.fullmatch(row(match))), 0 if fold is None else int(row(fold)))
 
 
 def _other_columns(header: _Row, rows: Sequence[_Row], paths: list[int]) -> tuple[int, int | None]:
     """Find the match and the fold by their headings, or else after the paths."""
     others = [at for at, cell in enumerate(rows[0].cells) if cell and at not in paths]
-    fold = next((at for at in others if _FOLD_HEADING.match(header(at))), None)
+    fold = next((at for at, heading in enumerate(header.cells) if _FOLD_HEADING.match(heading)), None)
     others = sorted((at for at in others if at != fold), key=lambda at: (at < paths[1], abs(at - paths[1])))
     match = next((at for at in others if _MATCH_HEADING.fullmatch(header(at))), [*others, paths[1] + 1][0])
     if _INVERTED_HEADING.match(header(match)):
         raise header.error(f"the column '{header(match)}' seems to mark strangers. Write 1 for a match.")
-    if fold is None and not header(match + 1) and all(row(match + 1).isdecimal() for row in rows):
+    if fold is None and not header(match + 1) and rows[0](match + 1).isdecimal():
         fold = match + 1
-    return match, fold
+    return match, fold if fold is not None and any(row(fold) for row in rows) else None
 
 
 def _find(folder: Path, name: str) -> Path | None:
@@ -199,7 +205,7 @@ def _lfw_pairs(rows: Sequence[_Row], folder: Path) -> Iterator[_Pair]:
             raise row.error(
                 "not a pair. Write two photos' paths and 1 or 0, or as LFW does: NAME 1 2, or NAME 1 OTHER 2."
             )
-        fold = str(at // size) if size else None
+        fold = at // size if size else 0
         yield _Pair(photo(row, *cells[:2]), photo(row, *cells[2:]), cells[0] == cells[2], fold)
 
 
