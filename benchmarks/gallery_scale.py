@@ -174,7 +174,7 @@ def speed(options):
 def score_all(files, probes):
     """Return each sample's person, (probes, samples) scores, and the seconds that scoring alone took."""
     with Gallery(*files) as gallery, gallery.vault.reading() as contents:
-        samples, blocks, seconds = contents.all_samples(), [], 0
+        samples, blocks, seconds = list(contents.shelves.everyone()), [], 0
         people = np.array([sample.person for sample in samples])
         for first in range(0, len(samples), 2048):
             some = slice(first, first + 2048)
@@ -202,8 +202,8 @@ def agreement(options):
     with on_cores(1):
         people, scores, seconds = score_all(large, [probe for probe, _ in some])
         with Gallery(*large) as gallery, gallery.vault.reading() as contents:
-            samples = contents.all_samples()
-            fetched = median_ms(lambda pair: score_samples(contents, pair[0].template, samples), some[:1])
+            samples = list(contents.shelves.everyone())
+            fetched = median_ms(lambda pair: score_samples(contents, [pair[0].template], samples), some[:1])
     rows = [
         row("everyone", some, people, scores),
         row("the real samples", pairs, *score_all(real, [probe for probe, _ in pairs])[:2]),
@@ -218,10 +218,10 @@ def hardness(options):
     build(options)
     probes = [probe.template for probe in probes_of(files_of(options, "real"))[1][::10] if probe]
     with Gallery(*files_of(options, SIZES[0])) as gallery, gallery.vault.reading() as contents:
-        samples = contents.all_samples()
+        samples = list(contents.shelves.everyone())
         sketches = np.array([MATCHER.sketch(template) for template in contents.templates(samples)])
         rough = np.array([MATCHER.score_sketches(probe, sketches) for probe in probes])
-        scores = np.array([score_samples(contents, probe, samples) for probe in probes])
+        scores = score_samples(contents, probes, samples)
     made_up = np.array([sample.person.startswith(MADE_UP) for sample in samples])
     rows = [
         (name, *(f"{np.quantile(each[:, chosen], 0.999):.2f}" for each in (rough, scores)))

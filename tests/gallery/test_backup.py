@@ -92,7 +92,7 @@ def test_one_damaged_row_costs_a_restore_nothing_else(staff, location, palm, tmp
         rows = [id for name, id in contents.state.notes.items() if name.startswith(damaged)]
         if damaged == "shelf":
             shelves = enumerate(contents.state.shelves)
-            rows = [id for at, id in shelves if id and contents.shelf(at)[-1].person != "carol"]
+            rows = [id for at, id in shelves if id and contents.shelves.samples(at)[-1].person != "carol"]
         contents.transaction.delete(kind + bytes.fromhex(id) for id in rows for kind in (b"n", b"s"))
     done = Gallery.restore(file, location, force=True)
     assert (done.lost, len(done.tokens)) == (["carol"], damaged == "tokens")

@@ -165,8 +165,8 @@ def test_the_gallery_of_format_1_keeps_opening(tmp_path):
         assert gallery.verify("alice", draw_hand(1, 2))
         assert gallery.identify(draw_hand(2, 1)).person == "花子"
         assert not gallery.identify(draw_hand(3))
-        with gallery.vault.writing() as contents:
-            contents.rebuild()
+        with gallery.vault.writing(current=True) as contents:
+            assert not contents.is_stale
         assert gallery.verify("alice", draw_hand(1, 2))
 
 

@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 
 from tegata import Gallery
 from tegata.demo.hands import draw_palm
 from tegata.errors import DuplicateError
-from tegata.gallery import search
+from tegata.gallery import index, search
 from tegata.gallery.contents import Contents
 
 PEOPLE = 20
@@ -96,3 +97,50 @@ def test_a_matcher_without_sketches_scores_everyone_in_batches(files, monkeypatc
         fetched = spy_on(monkeypatch, "templates")
         assert gallery.identify(draw_palm(5, 0), fmr=0.01).person == "5"
     assert list(map(len, fetched)) == [3, 3, 1]
+
+
+@pytest.mark.parametrize("spare", [0, 100])
+def test_the_index_follows_changes_and_leaves_earlier_catalogues_whole(gallery, monkeypatch, spare):
+    def refresh():
+        with gallery.vault.reading() as contents:
+            stored = {
+                each: sketch for at in range(1024) for each, sketch in contents.shelves.sketched(at).items()
+            }
+            return kept.refresh(contents), stored
+
+    monkeypatch.setattr(index, "_SPARE", spare)
+    kept = index.Index()
+    seen = [refresh()]
+    for person in range(4):
+        gallery.rename(str(person), f"a\0{person}")
+        gallery.enroll(f"a\0{person}", draw_palm(person, 1))
+        gallery.remove(str(10 + person))
+        seen.append(refresh())
+    for catalogue, stored in seen:
+        rows = catalogue.rows
+        assert dict(zip(catalogue.samples(rows), map(bytes, catalogue.sketches[rows]), strict=True)) == stored
+    assert np.shares_memory(seen[0][0].sketches, seen[-1][0].sketches) == bool(spare)
+
+
+def test_photos_of_one_palm_are_searched_for_together_and_a_stray_one_alone(gallery, monkeypatch):
+    own, fetched = (
+        [draw_palm(PEOPLE, shot) for shot in range(search.POOLED)],
+        spy_on(monkeypatch, "templates"),
+    )
+    with pytest.raises(DuplicateError, match="as '7'"):
+        gallery.enroll("new", [*own, draw_palm(7, 1)])
+    assert [len(each) for each in fetched if each] == [SHORT_LIST // 2, SHORT_LIST]
+    with pytest.raises(DuplicateError, match="as '7'"):
+        gallery.enroll("new", [draw_palm(7, shot) for shot in range(1, 1 + search.POOLED)])
+
+
+def test_the_default_fmr_serves_any_number_of_samples(gallery):
+    probe, thresholds = gallery.examine(draw_palm(1, 1)), []
+    for samples in (1_000_000, 1_000_001, 3_000_000):
+        with gallery.vault.writing() as contents:
+            contents.state.samples = samples
+        with pytest.raises(DuplicateError):
+            gallery.enroll("new", [probe])
+        thresholds.append((found := gallery.identify(probe)).threshold)
+        assert found.person == "1"
+    assert thresholds[0] <= thresholds[1] < thresholds[2]

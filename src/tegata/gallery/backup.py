@@ -39,7 +39,7 @@ class _Present:
         self.has_outbox = has_outbox(contents)
         for number in range(SHELVES):
             with suppress(TamperingError):
-                self.people.update(sample.person for sample in contents.shelf(number))
+                self.people.update(sample.person for sample in contents.shelves.samples(number))
         with suppress(TamperingError):
             self.people.update(sample.person for sample in contents.samples_aside())
         for name in (names := {TOKENS, *trace_notes(contents)}):

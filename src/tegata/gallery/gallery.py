@@ -1,8 +1,7 @@
 """The gallery as its users see it."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -10,18 +9,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, Unpack
 
-from tegata._support.defaults import DEFAULT_FMR, HIGHEST_FMR
+from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
-from tegata._support.parallel import Progress, map_on_cores, no_progress
-from tegata.errors import GalleryError, ModelError, PhotoError, TegataError
+from tegata._support.parallel import Progress, no_progress
+from tegata.errors import PhotoError, TegataError
 from tegata.gallery import backup, people
-from tegata.gallery.admission import MAX_SAMPLES, admit, check_count
 from tegata.gallery.brought import Brought, kept_calibration
+from tegata.gallery.enrolling import MAX_SAMPLES, Enroller, check_count, choose_pipeline
 from tegata.gallery.events import Event, EventLog, parse_time
-from tegata.gallery.judging import SampleJudge
-from tegata.gallery.learning import ModelJudge
-from tegata.gallery.names import checked_name, new_name
-from tegata.gallery.records import NewSample
+from tegata.gallery.judges import Judge, judge_of
+from tegata.gallery.names import checked_name
 from tegata.gallery.results import (
     Backup,
     Dossier,
@@ -31,23 +28,19 @@ from tegata.gallery.results import (
     Member,
     Restoration,
 )
-from tegata.gallery.traces import Trace, forget
 from tegata.gallery.vault import Vault
 from tegata.images import Photo, file_of, is_several, write_image
 from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
 from tegata.liveness import Evidence, watch_frames
 from tegata.matching import MatcherLike, MatcherOptions, check_option_names
-from tegata.matching.protocols import Learns
 from tegata.pipeline import Decision, Identification, Pipeline, Probe, Template
 from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration
-from tegata.scrambling.recognition import first_scrambling
 
 Shown: TypeAlias = Photo | Template | Probe | Evidence
 """What a decision is made on: a photo, or what was made of one or of a stream of frames."""
 
 Answer = TypeVar("Answer", Decision, Identification)
-Judge = SampleJudge | ModelJudge
 
 
 class Gallery:
@@ -121,7 +114,7 @@ class Gallery:
     def create(self) -> None:
         """Make the gallery now, with nobody in it, unless it exists. It keeps any calibration given."""
         if not self.vault.exists():
-            pipeline = self._pipeline_for([])
+            pipeline = choose_pipeline(self.vault, [])
             pipeline.warm()  # A model that cannot be had must fix no settings.
             self.vault.create(pipeline)
         self._keep_given_calibration()
@@ -137,8 +130,7 @@ class Gallery:
         with self.vault.writing() as contents:
             contents.state.calibration = brought.calibration.document() if brought.calibration else None
             pipeline = brought.pipeline(contents.state, self.name)
-            if not isinstance(pipeline.matcher, Learns):  # Refuse to be left with no thresholds.
-                pipeline.decider(DEFAULT_FMR).threshold()
+            judge_of(pipeline).require_thresholds(pipeline)
         self.vault.brought = replace(brought, calibration=None)
 
     def pipeline(self) -> Pipeline:
@@ -175,8 +167,12 @@ class Gallery:
         listed: Any = photos if is_several(photos) else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         check_count(person, len(listed))
-        pipeline = self._pipeline_for([each for each in listed if not isinstance(each, Probe)])
-        return self._enroll(person, pipeline, self._make_samples(listed, pipeline, force), force, terminal)
+        pipeline = choose_pipeline(self.vault, [each for each in listed if not isinstance(each, Probe)])
+        enrolment = Enroller(self.vault, lambda: self._judge, pipeline, force, terminal).enroll(
+            person, listed
+        )
+        self._keep_given_calibration()
+        return enrolment
 
     def enroll_folder(
         self,
@@ -192,27 +188,16 @@ class Gallery:
             identity: A regular expression that labels the photos, as in `evaluate`.
         """
         labelled = label_photos(folder, identity)
-        folders: dict[str, list[Photo]] = defaultdict(list)
-        for photo in labelled.photos:
-            folders[photo.label].append(photo.path)
-        pipeline = self._pipeline_for([photo.path for photo in labelled.photos])
-        failed = [EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled]
-        result = FolderEnrolment([], failed)
-        wanted = (photo for photos in folders.values() if len(photos) <= MAX_SAMPLES for photo in photos)
-        outcomes = self._make_samples(wanted, pipeline, force)  # Runs ahead, while a person is stored.
-        for done, (person, photos) in enumerate(folders.items()):
-            progress("People", done, len(folders))
-            try:
-                check_count(person, len(photos))
-                own = list(islice(outcomes, len(photos)))
-                result.enrolled.append(self._enroll(checked_name(person), pipeline, own, force))
-            except (GalleryError, ModelError):
-                raise
-            except TegataError as error:
-                result.failed.append(EnrolmentFailure(person, str(error)))
-        if result.enrolled and isinstance(self._judge, ModelJudge):
-            with suppress(TegataError):  # The enrolment stands. Whoever asks for a decision is told why.
-                self._judge.prepare(HIGHEST_FMR)
+        pipeline = choose_pipeline(self.vault, [photo.path for photo in labelled.photos])
+        result = Enroller(self.vault, lambda: self._judge, pipeline, force).enroll_all(
+            labelled.photos, progress
+        )
+        result.failed[:0] = (
+            EnrolmentFailure(None, f"{each.path}: {each.reason}") for each in labelled.unlabelled
+        )
+        if result.enrolled:
+            self._keep_given_calibration()
+            self._judge.settle()
         return result
 
     def examine(self, photo: Shown | Iterable[Photo], *, live: bool = False) -> Probe | Evidence:
@@ -285,7 +270,7 @@ class Gallery:
         """Return who is enrolled, sorted by name."""
         with self.vault.reading() as contents:
             counts = contents.people()
-        return [Member(*each) for each in sorted(counts.items())]
+        return [Member(person, counts[person]) for person in sorted(counts)]
 
     def knows(self, person: str) -> bool:
         """Tell whether someone of this name is enrolled."""
@@ -335,71 +320,11 @@ class Gallery:
 
     @cached_property
     def _judge(self) -> Judge:
-        return (ModelJudge if isinstance(self.pipeline().matcher, Learns) else SampleJudge)(self.vault)
-
-    def _make_samples(
-        self, photos: Iterable[Photo | Probe], pipeline: Pipeline, force: bool
-    ) -> Iterator[NewSample | TegataError]:
-        """Yield each photo's sample, or the reason why it has none, in order and on all cores."""
-
-        def attempt(photo: Photo | Probe) -> NewSample | TegataError:
-            try:
-                if (probe := pipeline.examine(photo)).advice and not force:
-                    raise PhotoError(probe.advice, probe.region.name)
-                return NewSample.of(probe)
-            except TegataError as error:
-                return error
-
-        return map_on_cores(attempt, photos)
-
-    def _enroll(
-        self,
-        person: str,
-        pipeline: Pipeline,
-        outcomes: Iterable[NewSample | TegataError],
-        force: bool,
-        terminal: str | None = None,
-    ) -> Enrolment:
-        samples = []
-        for outcome in outcomes:
-            if isinstance(outcome, TegataError):
-                raise outcome
-            samples.append(outcome)
-        if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
-            new_name(person)
-            self.vault.create(pipeline)
-        judge = self._judge
-        with self.vault.writing(current=True) as contents:
-            contents.adopt(pipeline)
-            person = contents.resolve(person)
-            if not contents.samples_of(person):
-                new_name(person)
-            enrolment = admit(contents, person, samples, None if force else judge.find_duplicate)
-            if enrolment.added == enrolment.samples:  # Failures under the name are not the newcomer's.
-                forget(contents, Trace("attempts", "person", person))
-            if enrolment.added:
-                EventLog(contents).append(Event(kind="enroll", person=person, terminal=terminal))
-        self._keep_given_calibration()
-        return enrolment
+        return judge_of(self.pipeline())(self.vault)
 
     def _keep_given_calibration(self) -> None:
         if given := self.vault.brought.calibration:
             self.keep_calibration(given)
-
-    def _pipeline_for(self, photos: Sequence[Photo]) -> Pipeline:
-        if not self.vault.exists():
-            pipeline = Pipeline.choose(
-                photos, calibration=self.vault.brought.calibration, **self.vault.choices
-            )
-            if not isinstance(pipeline.matcher, Learns):  # Refuse to make a gallery that could never decide.
-                pipeline.decider(DEFAULT_FMR).threshold()
-            return pipeline
-        with self.vault.reading() as contents:
-            if contents.state.samples:
-                return contents.pipeline
-        pipeline = contents.pipeline.like(*first_scrambling(photos))
-        self.vault.check_choices(pipeline.settings)
-        return pipeline
 
 
 def _probes(shown: Probe | Evidence) -> Sequence[Probe]:

@@ -6,15 +6,17 @@ from contextlib import suppress
 from typing import Any, cast
 
 from tegata._support.arrays import Floats
-from tegata.errors import StoreError
+from tegata._support.defaults import HIGHEST_FMR
+from tegata.errors import StoreError, TegataError
 from tegata.gallery.contents import MODEL, Contents
-from tegata.gallery.judging import Duplicate
+from tegata.gallery.index import Index
+from tegata.gallery.judging import duplicate
 from tegata.gallery.records import NewSample
-from tegata.gallery.search import Index
 from tegata.gallery.vault import Vault
 from tegata.matching.protocols import Learns, References, Thresholds
-from tegata.pipeline import Decider, Decision, Identification, Probe
+from tegata.pipeline import Decider, Decision, Identification, Pipeline, Probe
 from tegata.pipeline.decider import check_fmr
+from tegata.regions.detection import Side
 
 
 class ModelJudge:
@@ -28,6 +30,10 @@ class ModelJudge:
         self._learning = threading.Lock()  # Never asked for inside a transaction.
         self._learnt: dict[str, tuple[References, Thresholds]] = {}  # One at most, by the stamp of its state.
         self._index = Index()
+
+    @staticmethod
+    def require_thresholds(pipeline: Pipeline) -> None:
+        """Any pipeline will do, since they are learnt."""
 
     def weigh_claim(self, person: str, probes: Sequence[Probe], fmr: float) -> Callable[[float], Decision]:
         """Only the first probe is scored, since learnt thresholds seldom reach a share of the FMR."""
@@ -45,10 +51,16 @@ class ModelJudge:
             model.labels, scores, len(scores), probes[0].advice
         )
 
-    def find_duplicate(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Duplicate | None:
-        """Find the very same photo. At the FMRs in reach, a likeness would turn honest newcomers away."""
-        arriving, known = {sample.digest: sample for sample in new}, self._index.refresh(contents).samples
-        return next(((arriving[each.digest], each.person) for each in known if each.digest in arriving), None)
+    def vet(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Side | None:
+        """Refuse only the very same photo. At the FMRs in reach, a likeness would turn honest people away."""
+        arriving = {sample.digest: sample for sample in new}
+        for known in self._index.refresh(contents).with_digests(arriving):
+            raise duplicate(contents, arriving[known.digest], person, known.person)
+        return None
+
+    def settle(self) -> None:
+        with suppress(TegataError):  # The enrolments stand. Whoever asks for a decision is told why.
+            self.prepare(HIGHEST_FMR)
 
     def prepare(self, fmr: float) -> None:
         model, thresholds = self._learn(fmr)
@@ -77,7 +89,7 @@ class ModelJudge:
                 if self._learnt:
                     return self._learnt[stamp]
                 # Shelves are in an order that depends on the key, which must not show in a score.
-                samples = sorted(contents.all_samples(), key=lambda sample: sample.person)
+                samples = sorted(contents.shelves.everyone(), key=lambda sample: sample.person)
                 people = [sample.person for sample in samples]
                 learner.require_evidence(len(set(people)), fmr, identifying=claimed is None)
                 templates: Any = list(contents.templates(samples))

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from tegata.errors import TegataError
-from tegata.gallery.contents import Contents, Entry
+from tegata.gallery.contents import Contents
 from tegata.gallery.events import Event, EventLog
 from tegata.gallery.names import new_name
 from tegata.gallery.results import Dossier, HeldSample, Member
+from tegata.gallery.shelves import Entry
 from tegata.gallery.traces import Page, Trace, forget
 from tegata.pipeline.record import Record
 

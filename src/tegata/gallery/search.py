@@ -1,89 +1,95 @@
 """Search a gallery: rank everyone by their sketches, and score the best in full."""
 
-import threading
 from collections.abc import Sequence
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats
-from tegata.gallery.contents import Contents, Entry
+from tegata._support.arrays import Floats, Integers
+from tegata.gallery.contents import Contents
+from tegata.gallery.index import Catalogue
+from tegata.gallery.shelves import Entry
 from tegata.matching.protocols import Sketches
 
 SHORT_LIST = 128
 """How many samples a search scores at least. Twice as many find hardly a match more on the tuning sets."""
 
+POOLED = 5
+"""From so many photos of one palm or face, their ranking together finds with half the list what theirs do."""
+
 _TEMPLATES_AT_ONCE = 2048  # bounds the memory of a search that has no short list
 
 
-class _Catalogue(NamedTuple):
-    """All samples of one state of a gallery. It never changes, so threads read it without a lock.
+def search(
+    contents: Contents, catalogue: Catalogue, probe: Any, threshold: float
+) -> tuple[list[Entry], Floats]:
+    """Return the samples that may match a template, and their scores.
 
-    Attributes:
-        shelves: Their samples and sketches, by their ids, which are new whenever their content is.
-        sketches: (samples, bytes) in the order of `samples`.
+    Args:
+        threshold: The score of a match. The short list grows for as long as its end holds matches, so
+            that a crowd of them cannot hide the best.
     """
-
-    shelves: dict[str, tuple[list[Entry], bytes]]
-    samples: list[Entry]
-    sketches: NDArray[np.uint8]
-
-
-class Index:
-    """What one process keeps in memory to search a gallery. Threads share it."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._catalogue = _Catalogue({}, [], np.empty((0, 0), np.uint8))
-
-    def search(
-        self, contents: Contents, probe: Any, threshold: float, *, without: str | None = None
-    ) -> tuple[list[Entry], Floats]:
-        """Return the samples that may match a template, and their scores.
-
-        Args:
-            threshold: The score of a match. The short list grows for as long as its end holds matches, so
-                that a crowd of them cannot hide the best.
-            without: A person to pass over.
-        """
-        catalogue, matcher = self.refresh(contents), contents.pipeline.matcher
-        if len(catalogue.samples) <= SHORT_LIST or not isinstance(matcher, Sketches):
-            everyone = [sample for sample in catalogue.samples if sample.person != without]
-            return everyone, score_samples(contents, probe, everyone)
-        order = np.argsort(-matcher.score_sketches(probe, catalogue.sketches))
-        ranked = (sample for row in order if (sample := catalogue.samples[row]).person != without)
-        samples, scores = [], np.empty(0, np.float32)
-        while batch := list(islice(ranked, SHORT_LIST)):
-            samples += batch
-            scores = np.append(scores, score_samples(contents, probe, batch))
-            if scores[-SHORT_LIST // 2 :].max() < threshold:
-                break
-        return samples, scores
-
-    def refresh(self, contents: Contents) -> _Catalogue:
-        """Read the shelves that have changed since the last search, and forget those that are gone."""
-        numbers = {id: number for number, id in enumerate(contents.state.shelves) if id}
-        with self._lock:
-            known = self._catalogue.shelves
-            if numbers.keys() != known.keys():
-                shelves = {id: known.get(id) or contents.sketches(number) for id, number in numbers.items()}
-                samples = list(chain.from_iterable(listed for listed, _ in shelves.values()))
-                sketches = np.frombuffer(b"".join(joined for _, joined in shelves.values()), np.uint8)
-                width = len(sketches) // max(len(samples), 1)
-                self._catalogue = _Catalogue(shelves, samples, sketches.reshape(len(samples), width))
-            return self._catalogue
+    if (rough := _score_sketches(contents, catalogue, [probe], catalogue.gone)) is None:
+        everyone = catalogue.samples(catalogue.rows)
+        return everyone, score_samples(contents, [probe], everyone)[0]
+    samples, scores = [], np.empty(0, np.float32)
+    while batch := catalogue.samples(_take_best(rough[0], SHORT_LIST)):
+        samples += batch
+        scores = np.append(scores, score_samples(contents, [probe], batch))
+        if scores[-SHORT_LIST // 2 :].max() < threshold:
+            break
+    return samples, scores
 
 
-def score_samples(contents: Contents, probe: Any, samples: Sequence[Entry]) -> Floats:
-    """Fetch the templates of these samples, and score a probe against each."""
-    matcher, scores = contents.pipeline.matcher, np.empty(len(samples), np.float32)
+def search_others(
+    contents: Contents, catalogue: Catalogue, probes: Sequence[Any], person: str
+) -> tuple[list[Entry], Floats]:
+    """Return other people's samples that may match, and their (probes, samples) scores.
+
+    Args:
+        probes: One template, or at least `POOLED` of one palm or face.
+    """
+    near = catalogue.shelves[contents.shelves.number_of(person)]
+    own = near[[sample.person == person for sample in catalogue.samples(near)]]
+    if (rough := _score_sketches(contents, catalogue, probes, np.append(catalogue.gone, own))) is None:
+        rows = np.setdiff1d(catalogue.rows, own)
+    elif len(probes) == 1:
+        rows = _take_best(rough[0], SHORT_LIST)
+    else:  # Together they raise a faint match, but would drown one that only a single photo has.
+        alone, together = rough.max(axis=0), rough.sum(axis=0)
+        rows = _take_best(alone, -(-SHORT_LIST // 8))
+        together[rows] = -np.inf
+        rows = np.append(rows, _take_best(together, SHORT_LIST // 2 - len(rows)))
+    samples = catalogue.samples(rows)
+    return samples, score_samples(contents, probes, samples)
+
+
+def score_samples(contents: Contents, probes: Sequence[Any], samples: Sequence[Entry]) -> Floats:
+    """Fetch the templates of these samples, and give (probes, samples) scores."""
+    pipeline, scores = contents.pipeline, np.empty((len(probes), len(samples)), np.float32)
     for start in range(0, len(samples), _TEMPLATES_AT_ONCE):
-        batch = samples[start : start + _TEMPLATES_AT_ONCE]
+        batch = samples[columns := slice(start, start + _TEMPLATES_AT_ONCE)]
         templates: Any = contents.templates(batch)
-        references = matcher.references(templates, [sample.person for sample in batch])
-        scores[start : start + len(batch)] = matcher.score(
-            [probe], references, [contents.pipeline.deciding_score]
-        )
+        references = pipeline.matcher.references(templates, [sample.person for sample in batch])
+        scores[:, columns] = pipeline.matcher.score(probes, references, [pipeline.deciding_score])[0]
     return scores
+
+
+def _score_sketches(
+    contents: Contents, catalogue: Catalogue, probes: Sequence[Any], passed_over: Integers
+) -> Floats | None:
+    """Give (probes, rows), with -inf just for those passed over, or None if everyone is to be scored."""
+    matcher = contents.pipeline.matcher
+    if len(catalogue.sketches) - len(catalogue.gone) <= SHORT_LIST or not isinstance(matcher, Sketches):
+        return None
+    rough = np.fmax([matcher.score_sketches(probe, catalogue.sketches) for probe in probes], -1e30)
+    rough[:, passed_over] = -np.inf
+    return np.asarray(rough)
+
+
+def _take_best(rough: Floats, count: int) -> Integers:
+    """Give the best rows, from the top down, and pass them over from now on."""
+    rows = np.argpartition(-rough, min(count, len(rough) - 1))[:count]
+    rows = rows[np.argsort(-rough[rows])]
+    rows, rough[rows] = rows[rough[rows] > -np.inf], -np.inf
+    return rows

@@ -22,6 +22,7 @@ class State:
         samples: How many there are in all.
         stamp: New with every change of people or templates.
         shelves: The id of each shelf's rows, or "" for an empty shelf.
+        outdated: The shelves whose templates and sketches a rebuild has yet to derive.
         notes: The id of each note's row, by its name.
         faces: The samples are cropped faces, though the settings say palm.
         calibration: The `OwnCalibration.document` that the gallery decides by, if it has one.
@@ -33,6 +34,7 @@ class State:
     samples: int = 0
     stamp: str = ""
     shelves: list[str] = field(default_factory=lambda: [""] * SHELVES)
+    outdated: list[int] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)
     faces: bool = False
     calibration: dict[str, Any] | None = None

@@ -3,6 +3,7 @@
 import logging
 import os
 import secrets
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from tegata.errors import GalleryError, StoreError
 from tegata.gallery.brought import Brought
 from tegata.gallery.contents import Contents
 from tegata.gallery.keyring import PURPOSE, Keyring
+from tegata.gallery.rebuilding import rebuild
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, State
 from tegata.gallery.store import Transaction, open_store
@@ -52,6 +54,7 @@ class Vault:
         self.keyring = Keyring(key, self.name)
         self.choices = choices
         self._next_rebuild = 0.0
+        self._rebuilding = threading.Lock()
         self._sealer: Sealer | None = None
 
     def arguments(self) -> dict[str, Any]:
@@ -110,20 +113,28 @@ class Vault:
                 if not (current and contents.is_stale and time.monotonic() >= self._next_rebuild):
                     yield contents
                     return
-            self._rebuild()
+            try:
+                self._rebuild()
+            except StoreError as error:
+                self._next_rebuild = time.monotonic() + _REBUILD_PAUSE
+                logging.getLogger(__name__).warning(
+                    "%s Searches are slow until the templates are rebuilt.", error
+                )
 
     @contextmanager
     def writing(self, *, current: bool = False) -> Iterator[Contents]:
         """Like `reading`, with the write lock. The changes last, all or none, when the block has ended."""
         self._require_gallery()
-        with self.store.transaction(write=True) as transaction:
-            contents = self._open(transaction)
-            if contents.state.format != FORMAT:
-                contents.migrate()
-            if current and contents.is_stale:
-                contents.rebuild()
-            yield contents
-            transaction.set_head(contents.state.seal(contents.sealer))
+        while True:
+            with self.store.transaction(write=True) as transaction:
+                contents = self._open(transaction)
+                if not (current and contents.is_stale):
+                    if contents.state.format != FORMAT:
+                        contents.migrate()
+                    yield contents
+                    transaction.set_head(contents.state.seal(contents.sealer))
+                    return
+            self._rebuild()
 
     @contextmanager
     def locking(self) -> Iterator[Contents]:
@@ -159,15 +170,8 @@ class Vault:
         self.store.close()
 
     def _rebuild(self) -> None:
-        """Commit it apart, so that the work is not undone with a question that is then refused."""
-        try:
-            with self.writing(current=True):
-                pass
-        except StoreError as error:
-            self._next_rebuild = time.monotonic() + _REBUILD_PAUSE
-            logging.getLogger(__name__).warning(
-                "%s Searches are slow until the templates are rebuilt.", error
-            )
+        with self._rebuilding:  # One thread keeps all cores busy.
+            rebuild(self.reading, self.writing)
 
     def _refuse_used_key(self) -> None:
         if self.keyring.names_a_file() and not self._may_reuse_key:

@@ -128,7 +128,7 @@ def _nameless_log() -> Iterator[None]:
         return True
 
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes malformed bodies.
-    rebuilding = logging.getLogger("tegata.gallery.contents")
+    rebuilding = logging.getLogger("tegata.gallery.rebuilding")
     rebuilding.addFilter(without_name)
     try:
         yield

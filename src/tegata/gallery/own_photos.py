@@ -1,21 +1,16 @@
-"""Let new samples in only under the right name: a person has one left palm, one right palm and one face."""
+"""Check that a person's photos match each other: they have one left palm, one right palm and one face."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from tegata.errors import DuplicateError, MismatchError, TegataError
-from tegata.gallery.contents import Contents, Entry
-from tegata.gallery.judging import Duplicate
+from tegata.errors import MismatchError
+from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
-from tegata.gallery.results import Enrolment
-from tegata.matching.protocols import Learns
+from tegata.gallery.shelves import Entry
 from tegata.pipeline.record import Record
 from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
-
-MAX_SAMPLES = 1000
-"""For one person."""
 
 SAME_FMR = 1e-2
 """How often a stranger's photo may pass for a person's own. It is lax, so that a poor one of theirs does."""
@@ -23,42 +18,14 @@ SAME_FMR = 1e-2
 _VOTES = 5  # Samples of a palm that are asked for its side.
 
 
-def check_count(person: str, samples: int) -> None:
-    if not samples:
-        raise TegataError(f"There is no photo of '{person}' to enrol. Give one or more.")
-    if samples > MAX_SAMPLES:
-        raise TegataError(f"'{person}' would have more than {MAX_SAMPLES:,} samples. Enrol fewer photos.")
-
-
-def admit(
-    contents: Contents,
-    person: str,
-    samples: Sequence[NewSample],
-    find_duplicate: Callable[[Contents, str, Sequence[NewSample]], Duplicate | None] | None,
-) -> Enrolment:
-    """Add the samples that the person lacks. Without `find_duplicate`, they are forced in unchecked."""
-    known, other_hand = contents.samples_of(person), None
-    digests = {sample.digest for sample in known}
-    if new := list({sample.digest: sample for sample in samples if sample.digest not in digests}.values()):
-        check_count(person, len(known) + len(new))
-        if find_duplicate and (found := find_duplicate(contents, person, new)):
-            raise DuplicateError(
-                f"{found[0].photo}: this {contents.pipeline.modality} is enrolled already, as "
-                f"'{found[1]}'. Use that name, or add --force to enrol it as '{person}' too."
-            )
-        if find_duplicate and not isinstance(contents.pipeline.matcher, Learns):
-            aside = contents.samples_aside()
-            other_hand = _check_one_person(
-                contents, person, [each for each in known if each not in aside], new
-            )
-        contents.add({person: new})
-    return Enrolment(person, len(known) + len(new), len(new), other_hand)
-
-
-def _check_one_person(
-    contents: Contents, person: str, known: Sequence[Entry], new: Sequence[NewSample]
+def check_one_person(
+    contents: Contents, person: str, known: Sequence[Entry], new: Sequence[NewSample], linked: list[list[int]]
 ) -> Side | None:
-    """Raise for a photo that may be someone else's. Return the side of a second hand that is new."""
+    """Raise for a photo that may be someone else's. Return the side of a second hand that is new.
+
+    Args:
+        linked: What `link` makes of the known samples followed by the new ones.
+    """
 
     def side_of(group: list[int]) -> Side | None:
         old = contents.records([known[at] for at in group[:_VOTES] if at < len(known)])
@@ -68,9 +35,8 @@ def _check_one_person(
         votes = Counter(filter(None, (_side_in(contents, record) for record in (*old, *arriving))))
         return max(votes, key=votes.__getitem__, default=None)  # Mirrored photos tie, and the first decides.
 
-    templates = [*contents.templates(known), *(sample.template for sample in new)]
     # What is enrolled stands. Of the rest the larger group does, so that a misfiled photo is the one named.
-    groups = sorted(_group(contents, templates), key=lambda group: (group[0] >= len(known), -len(group)))
+    groups = sorted(linked, key=lambda group: (group[0] >= len(known), -len(group)))
     is_palm, side = contents.pipeline.modality == "palm" and not contents.state.faces, None
     for at, group in enumerate(groups):
         if at == 0 or group[0] < len(known):
@@ -86,7 +52,7 @@ def _check_one_person(
     return side
 
 
-def _group(contents: Contents, templates: Sequence[Any]) -> list[list[int]]:
+def link(contents: Contents, templates: Sequence[Any]) -> list[list[int]]:
     """Return the positions of the templates that are linked by matches, each group in rising order."""
     pipeline, threshold = contents.pipeline, contents.decider(SAME_FMR).threshold(len(templates) - 1)
     groups, loose = [], list(range(len(templates)))
