@@ -8,7 +8,7 @@ from tegata.demo.hands import draw_hand
 from tegata.demo.moving import film_hand, film_head
 from tegata.errors import PhotoError, TegataError
 from tegata.images import encode_image, to_grey
-from tegata.liveness import Collector, Watch, alike, repeats, watch_frames
+from tegata.liveness import Collector, Watch, alike, following, repeats, watch_frames
 from tegata.liveness import hand as following_hands
 from tegata.pipeline import Pipeline
 
@@ -152,6 +152,17 @@ def test_a_still_hand_costs_one_search_and_no_template(palms, hand, monkeypatch)
         monkeypatch.delattr(following_hands, name)
     monkeypatch.delattr(type(palms.matcher), "template")
     assert {watch.see(hand[0]).step for _ in range(30)} == {"curl"}
+
+
+def test_a_held_pose_is_decoded_seldom_and_the_movement_after_it_is_live(filmed, monkeypatch):
+    (pipeline, frames), read, decoded = filmed, following.read_photo, []
+    monkeypatch.setattr(
+        following, "read_photo", lambda frame, **size: decoded.append(1) or read(frame, **size)
+    )
+    watch = Watch(pipeline)
+    assert len({watch.see(frames[0]) for _ in range(30)}) == 1
+    assert len(decoded) <= 15
+    assert "done" in {watch.see(frame).step for frame in frames}
 
 
 def test_a_replay_is_known_and_another_take_is_not(filmed):

@@ -41,7 +41,7 @@ class Collector:
         return self.sides == self._follower.trait.sides
 
     def see(self, frame: Photo) -> Guidance:
-        """Take the next frame, and say what the person should do. An unreadable one raises `PhotoError`."""
+        """Take the next frame, and say what the person should do. Decoding it may raise `PhotoError`."""
         if self.done:
             return DONE
         view = self._follower.see(frame)

@@ -84,24 +84,27 @@ class Follower:
 
     def see(self, frame: Photo) -> View | Guidance:
         """Return the view of the next frame, or why it does not count."""
+        if self._useless > WATCH.lapse and self._useless % WATCH.idle_stride:
+            return self._pass_over()
         picture = read_photo(frame, max_side=MAX_FRAME_SIDE)
         if picture.pixels.shape[:2] != self._shape:
             self._shape = picture.pixels.shape[:2]
             self._latest = self._counted = self._glimpse = None
         sighting = self._latest = self._look(picture.pixels)
         if sighting is None or sighting.fault:
-            self._useless += 1
-            return sighting.fault if sighting and sighting.fault else self.trait.show
+            return self._pass_over()
         before = self._counted if self._useless < WATCH.lapse else None
         self._counted, self._useless = sighting, 0
         step = np.median(np.abs(sighting.points - before.points)) / sighting.size if before else np.inf
         merit = float(sighting.poise * np.interp(step, WATCH.steady, (1, 0.6)))
         return View(self.pipeline, picture, sighting, merit, bool(step < self.trait.demands.jump))
 
+    def _pass_over(self) -> Guidance:
+        self._useless += 1
+        return (self._latest and self._latest.fault) or self.trait.show
+
     def _look(self, pixels: Pixels) -> Sighting | None:
         latest = self._latest
-        if self._useless > WATCH.second_look and self._useless % WATCH.idle_stride:
-            return latest
         grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
         if latest and latest.fault and not self._useless % WATCH.second_look:
             found = self.trait.search(pixels) or self.trait.follow(pixels, latest)
@@ -115,9 +118,9 @@ class Follower:
 
 def _glimpse(grey: Pixels, sighting: Sighting | None) -> Pixels:
     """Return a few cells of what the networks would look at."""
-    window, (cells, _) = sighting.window if sighting else Window.around(grey), WATCH.glimpse
+    window, cells = sighting.window if sighting else Window.around(grey), WATCH.glimpse
     return resize(window.cut(grey, 4 * cells), cells, cells)
 
 
 def _is_unchanged(before: Pixels, now: Pixels) -> bool:
-    return bool(cv2.absdiff(before, now).max() <= WATCH.glimpse[1])
+    return bool(cv2.absdiff(before, now).max() <= np.clip(WATCH.restful[0] * now.std(), *WATCH.restful[1:]))

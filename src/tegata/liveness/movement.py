@@ -16,18 +16,20 @@ class Movement:
     Attributes:
         poses: The best view of each, oldest first.
         extent: The widest movement among them, as a share of what is demanded.
+        held: How many views have come since the last new pose.
         proof: Empty, or the start, middle and end of a movement that shows life.
     """
 
     def __init__(self, trait: Trait) -> None:
         self.poses: deque[View] = deque(maxlen=WATCH.poses)
-        self.extent = 0.0
+        self.extent, self.held = 0.0, 0
         self.proof: tuple[View, ...] = ()
         self._trait = trait
 
     def add(self, view: View) -> None:
         """Take in the next view."""
         is_new = not self.poses or self._apart(self.poses[-1], view) >= WATCH.spacing
+        self.held = 0 if is_new else self.held + 1
         if not is_new:
             if view.merit < self.poses[-1].merit + WATCH.better:
                 return

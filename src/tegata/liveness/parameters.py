@@ -75,9 +75,11 @@ class WatchParameters:
     second_look: int = 9
     """Useless frames after which the whole frame is searched again, for a better hand or face."""
     idle_stride: int = 3
-    """After that many, only one frame in so many is looked at, until one counts. It divides the above."""
-    glimpse: tuple[int, int] = (32, 12)
-    """Cells a side, and levels: until some cell changes by more, the networks need not look again."""
+    """After a lapse, only one frame in so many is looked at, until one counts. It divides the above."""
+    glimpse: int = 32
+    """Cells a side, by which a change of the picture is noticed."""
+    restful: tuple[float, int, int] = (0.5, 12, 24)
+    """A share of the cells' deviation, within these levels. Until one changes by more, the networks rest."""
     steady: tuple[float, float] = (0.03, 0.12)
     """Sizes from one frame to the next: up to the first a frame is sharp, and from the second seldom."""
 
@@ -86,6 +88,8 @@ class WatchParameters:
     """How many are kept, each with its frame."""
     spacing: float = 0.2
     """The share of the demanded movement from which a pose is a new one."""
+    held: tuple[int, ...] = (3, 5)
+    """Views of one pose. From each count on, one more frame is passed over between views."""
     better: float = 0.05
     """The gain in merit for which a frame replaces another of the same pose."""
     detour: float = 1.4

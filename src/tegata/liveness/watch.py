@@ -56,11 +56,14 @@ class Watch:
         self._waited = 0
         self._best: View | None = None
         self._lacking = self._trait.show
+        self._standing: list[Guidance] = []  # The answers to the next frames, which may go unseen.
 
     def see(self, frame: Photo) -> Guidance:
-        """Take the next frame, and say what the person should do. An unreadable one raises `PhotoError`."""
+        """Take the next frame, and say what the person should do. Decoding it may raise `PhotoError`."""
         if self.evidence:
             return DONE
+        if self._standing:
+            return self._standing.pop()
         view = self.follower.see(frame)
         if isinstance(view, View):
             self._take(view)
@@ -71,6 +74,8 @@ class Watch:
         guidance = self._guide(view) if isinstance(view, View) else view
         if guidance.present and (isinstance(view, View) or not self._best):
             self._lacking = guidance
+        if isinstance(view, View) and not self._movement.proof:
+            self._standing = [guidance] * sum(self._movement.held >= count for count in WATCH.held)
         return guidance
 
     def finish(self) -> Evidence:

@@ -1,18 +1,18 @@
 """A live attempt: frames come over one WebSocket and are answered with guidance, until a decision."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tegata.access import Caller
 from tegata.errors import PhotoError, TooManyAttemptsError
-from tegata.images import Picture, read_photo, read_size
+from tegata.images import read_size
 from tegata.liveness import Collector, Evidence, Visitor, Watch
 from tegata.server.desk import Desk
 from tegata.server.limits import Limits
@@ -21,6 +21,7 @@ from tegata.server.shapes import Name
 from tegata.server.uploads import data_url, invalid
 
 Answer = dict[str, Any]
+Seen = TypeVar("Seen")
 
 _FINISH = "finish"
 _MAX_OPENING = 16_000  # characters: the longest name, all in escapes
@@ -129,8 +130,8 @@ class _Attempt:
         seen = False
         self._allow(self._limits.attempt_seconds)
         try:
-            while frame := await self._next_frame():
-                guidance = await self._desk.work(partial(watch.see, frame))
+            while (message := await self._next_message()) is not None:
+                guidance = await self._show(watch.see, message)
                 if watch.evidence:
                     return watch.evidence
                 if guidance.present and not seen:
@@ -157,8 +158,8 @@ class _Attempt:
         """Tell of each frame whether the one who was decided on is still there."""
         visitor = await self._desk.work(partial(Visitor, watch.follower, evidence.probes))
         self._allow(self._limits.follow_seconds)
-        while frame := await self._next_frame():
-            await self._send({"visitor": await self._desk.work(partial(visitor.see, frame))})
+        while (message := await self._next_message()) is not None:
+            await self._send({"visitor": await self._show(visitor.see, message)})
 
     async def _enroll(self) -> None:
         desk, opening, collector = self._desk, self._opening, Collector(self._pipeline)
@@ -166,7 +167,7 @@ class _Attempt:
         while not collector.done and (message := await self._next_message()) != _FINISH:
             if message is None:
                 raise Problem("timeout", "The enrolment took too long, and nothing was kept. Start it again.")
-            guidance = await desk.work(partial(collector.see, await self._decode(message)))
+            guidance = await self._show(collector.see, message)
             if not collector.done:
                 await self._send({"guidance": asdict(guidance) | {"sides": collector.sides}})
         if not (probes := collector.probes):
@@ -192,25 +193,22 @@ class _Attempt:
         self._frames_left -= 1
         return message if self._frames_left >= 0 and clock() < self._deadline else None
 
-    async def _next_frame(self) -> Picture | None:
-        message = await self._next_message()
-        return None if message is None else await self._decode(message)
-
-    async def _decode(self, message: bytes | str) -> Picture:
+    async def _show(self, see: Callable[[bytes], Seen], message: bytes | str) -> Seen:
+        """Check a frame against the limits. Decoding is left to `see`, which does not need every frame."""
         limits = self._limits
         if isinstance(message, str):
             raise Problem("bad_request", "A frame was due, but text came. Send each as a binary message.")
         if len(message) > limits.frame:
             raise Problem("too_large", f"The frame is over {limits.frame / 10**6:g} MB. Send smaller ones.")
 
-        def read() -> Picture:
+        def job() -> Seen:
             width, height = read_size(message)
             if width * height > limits.frame_megapixels * 10**6:
                 excess = f"The frame has more than {limits.frame_megapixels:g} megapixels."
                 raise Problem("too_large", f"{excess} Send smaller ones.")
-            return Picture(read_photo(message).pixels)
+            return see(message)
 
-        return await self._desk.work(read)
+        return await self._desk.work(job)
 
     async def _send(self, answer: Answer) -> None:
         await self._socket.send_json(answer)
