@@ -92,7 +92,7 @@ def speed(options):
     paths = [photo.path for photo in photos_of(options.set)]
     made = map_photos(tegata.template, paths, no_progress)
     stored = [bytes(each) for each in made if isinstance(each, tegata.Template)]
-    tegata.scores(stored[:2], stored[:2])
+    tegata.scores(paths[:2], paths[:2])
 
     def of_evaluate():
         marks = []

@@ -107,13 +107,47 @@ def test_faults_of_a_matcher_are_named(draw):
         (Distance, r"Pass Distance\(\)"),
         (Namesake(), "another name"),
         (Doubles(), "template_type"),
-        (np.ravel, "one size"),
+        (np.ravel, r"one size.*length=1024"),
+        (lambda region: region.reshape(32, 32), r"160 x 160.*cannot reshape.*length=\.\.\."),
+        (Embedder(lambda region: region.numpy()), "AttributeError"),
         (lambda region: [0, 0], "only zeros"),
         (lambda region: [1, np.nan], "no numbers"),
         (picky, "version=..., length=..."),
     ):
         with pytest.raises(TegataError, match=message):
             tegata.template(draw(1), matcher=matcher, cropped=True)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda scores: scores[0], "shape"),
+        (lambda scores: scores.transpose(0, 2, 1), "shape"),
+        (lambda scores: scores * np.nan, "no finite number"),
+        (lambda scores: scores + np.inf, "no finite number"),
+    ],
+)
+def test_faulty_scores_are_never_used(spoil, message, camera, draw, files):
+    matcher, photos = Distance(), [draw(101, shot) for shot in range(3)]
+    matcher.calibration = lambda modality, score: {-1: -3.0, -10: -3.0}
+    matcher.score = lambda *given: spoil(Distance.score(matcher, *given))
+    own = {"matcher": matcher, "cropped": True, "modality": "face"}
+    with Gallery(*files, **own) as gallery:
+        gallery.enroll("ann", photos[:2], force=True)
+        for use in (
+            lambda: tegata.scores(photos, photos[:2], **own),
+            lambda: tegata.evaluate(camera, **own),
+            lambda: tegata.calibrate(camera, **own),
+            lambda: gallery.verify("ann", photos[2]),
+        ):
+            with pytest.raises(TegataError, match=f"matcher distance gave .*{message}"):
+                use()
+
+
+def test_of_two_namesakes_the_calibrated_one_decides(camera, mine, calibration):
+    edited = Embedder(lambda region: mine["matcher"](region)[::2], name="detail")
+    result = tegata.evaluate(camera, matcher=[edited, mine["matcher"]], cropped=True, calibration=calibration)
+    assert [each.decisions is None for each in result.scores.values()] == [True, False]
 
 
 def test_a_function_may_ask_for_colour(draw):
@@ -217,6 +251,15 @@ def test_an_entry_point_works_in_every_command(name, camera, draw, tmp_path, mon
         pickle.loads(pickle.dumps(gallery)) as copy,
     ):
         assert copy.verify("ann", tegata.template("b.png", matcher=name, cropped=True))
+
+
+@pytest.mark.usefixtures("_installed")
+def test_side_by_side_the_command_says_what_each_threshold_did(camera, calibration, capsys):
+    line = f"evaluate {camera} --cropped --matcher distance --matcher detail --calibration {calibration}"
+    assert run(line.split()) == 0
+    said = capsys.readouterr().out
+    assert "no calibrated threshold for distance:nearness" in said
+    assert "threshold of detail:cosine for an FMR of 0.01% gave FMR 0%" in said
 
 
 @pytest.mark.usefixtures("_installed")

@@ -101,7 +101,8 @@ def test_the_weight_sweep_from_a_sample_follows_the_exact_one(shade_matcher, mon
     class TwoScores(shade_matcher):
         def score(self, probes, references, names):
             near, lighter = super().score(probes, references, self.score_names)
-            return np.exp([near / 50, near / 50 + np.sin(lighter * 1e3)])
+            logs = {"count": near / 50, "concentration": near / 50 + np.sin(lighter * 1e3)}
+            return np.exp([logs[name] for name in names])
 
     samples = make_samples(40, 6, noise=8)
     pairing = AllPairs().pair(TwoScores(), samples)

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tegata import metrics
-from tegata.errors import TegataError
 from tegata.evaluation import tally
 from tegata.evaluation.tally import ScoreCounts, Tally
 
@@ -45,8 +44,3 @@ def test_more_scores_than_levels_hardly_move_the_rates():
 def test_decisions_accept_at_the_threshold_and_not_a_hair_below(threshold, errors):
     counted = Tally.of(np.float32([1]), np.float32([1]), threshold)
     assert (counted.false_matches, counted.false_non_matches) == errors
-
-
-def test_a_score_of_nan_is_never_counted():
-    with pytest.raises(TegataError, match="NaN"):
-        ScoreCounts.of(np.float32([1]), np.float32([np.nan]))

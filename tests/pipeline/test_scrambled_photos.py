@@ -41,7 +41,8 @@ def test_etc_images_choose_eigenface_and_give_the_plain_result(faces, capsys, ki
         return printed | {"seconds": None, "settings": settings}
 
     scrambled = result(faces / kind)
-    assert scrambled == result(faces / "plain", "--cropped", "--matcher", "eigenface", *lighting)
+    plain = ["--cropped", "--modality", "face", "--matcher", "eigenface", *lighting]
+    assert scrambled == result(faces / "plain", *plain)
     assert (scrambled["genuine"], scrambled["impostor"], list(scrambled["scores"])) == (6, 12, ["margin"])
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 import pickle
 import struct
@@ -16,6 +17,7 @@ from tegata import Template
 from tegata.demo.faces import draw_face
 from tegata.demo.hands import draw_hand, draw_palm
 from tegata.errors import PhotoError, TemplateError
+from tegata.images import encode_image
 from tegata.matching import create_matcher
 from tegata.pipeline import Pipeline, templates
 
@@ -56,8 +58,24 @@ def test_stored_bytes_decide_as_their_photo_does_and_bring_their_options(draw, o
     first, second = (Template.from_bytes(bytes(tegata.template(each, **options))) for each in (one, other))
     assert expected.match
     assert tegata.compare(first, other) == tegata.compare(one, second) == expected
-    assert tegata.compare(bytes(first), second, **options) == expected
+    assert tegata.compare(first, second, **options) == expected
     assert tegata.scores([first], [second]).item() == expected.score
+
+
+def test_uploaded_bytes_never_pass_for_a_template():
+    photo, upload = draw_hand(1, 0), bytes(palm(1, matcher="sift"))
+    for use in (tegata.compare, tegata.scores, lambda _, given: tegata.template(given)):
+        with pytest.raises(PhotoError, match=r"Template\.from_bytes"):
+            use(photo, upload)
+
+
+def test_a_new_gallery_takes_the_options_of_its_first_templates(tmp_path):
+    with tegata.Gallery(tmp_path / "staff.db", tmp_path / "staff.key") as gallery:
+        gallery.enroll("ann", palm(1, matcher="sift"))
+        assert gallery.pipeline().settings == palm(1, matcher="sift").settings
+        assert gallery.verify("ann", draw_palm(1, 1))
+        with pytest.raises(TemplateError, match="another pipeline"):
+            gallery.enroll("bob", palm(2))
 
 
 def test_it_is_a_value():
@@ -76,12 +94,21 @@ def test_a_template_can_be_explained(tmp_path):
 def test_scores_are_those_of_compare_in_whatever_tiles(monkeypatch):
     monkeypatch.setattr(templates, "_PROBES", 1)
     monkeypatch.setattr(templates, "_COLUMNS", 2)
-    references, probes = [palm(1), draw_palm(2, 0), bytes(palm(3))], [draw_palm(3, 1), palm(1, 1)]
+    references, probes = [palm(1), draw_palm(2, 0), palm(3)], [draw_palm(3, 1), palm(1, 1)]
     expected = [[tegata.compare(one, probe, cropped=True).score for one in references] for probe in probes]
     assert tegata.scores(references, iter(probes)).tolist() == expected
     assert tegata.scores(references, probes[0]).tolist() == expected[:1]
     assert tegata.scores(references, references).argmax(axis=1).tolist() == [0, 1, 2]
     assert (tegata.scores([], probes).shape, tegata.scores(references, []).shape) == ((2, 0), (0, 3))
+
+
+def test_a_photo_on_both_sides_is_read_once(monkeypatch):
+    files, read = [io.BytesIO(encode_image(draw_palm(person, 0))) for person in (1, 2)], []
+    monkeypatch.setattr(
+        Pipeline, "examine", lambda *given, was=Pipeline.examine: read.append(given[1]) or was(*given)
+    )
+    assert tegata.scores(files, files[::-1], cropped=True).argmax(axis=1).tolist() == [1, 0]
+    assert len(read) == 2
 
 
 def test_scores_name_the_photo_that_fails():

@@ -184,8 +184,6 @@ def _score_all(matcher: Matcher, samples: Sequence[Sample], score: str, progress
     for scored in score_on_cores(pairing, [score]):
         paired, tile = scored.genuine | scored.impostor, scored.tile
         values = scored.scores[0][paired]
-        if not np.isfinite(values).all():
-            raise TegataError(f"The matcher {matcher.name} gave a score that is no finite number. Mend it.")
         table[tile.probes, tile.targets][paired] = table.T[tile.probes, tile.targets][paired] = values
         progress("Pairs", done := done + len(values), pairing.pairs)
     return table

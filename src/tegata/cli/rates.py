@@ -36,14 +36,15 @@ def say_evaluation(result: "Evaluation") -> None:
             + f" It counts {counted(folds.unscored, 'pair')} with a failed photo as wrong."
             * bool(folds.unscored)
         )
-    if decisions := result.decisions:
-        say(
-            f"Tegata's threshold for an FMR of {percent(result.settings.fmr)} gave FMR "
-            f"{percent(decisions.fmr)} and FNMR {percent(decisions.fnmr)} "
-            f"({percent(decisions.frr)} with failed photos as rejections)."
-        )
-    else:
-        say(f"Tegata has no calibrated threshold for {next(iter(result.scores))} with these options.")
+    for name, rates in result.scores.items():
+        if decisions := rates.decisions:
+            say(
+                f"The threshold of {name} for an FMR of {percent(result.settings.fmr)} gave FMR "
+                f"{percent(decisions.fmr)} and FNMR {percent(decisions.fnmr)} "
+                f"({percent(decisions.frr)} with failed photos as rejections)."
+            )
+        else:
+            say(f"Tegata has no calibrated threshold for {name} with these options.")
     suspects, copies = len(result.details.label_errors), len(result.details.duplicates)
     if suspects or copies:
         say(f"Likely label errors: {suspects:,}. Groups of duplicates: {copies:,}. The --report names them.")

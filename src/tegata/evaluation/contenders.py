@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from tegata._support.defaults import DEFAULT_FACE_MATCHER, DEFAULT_MODALITY
+from tegata._support.defaults import DEFAULT_FACE_MATCHER
 from tegata.errors import UndecidedError
 from tegata.evaluation.samples import Sample
 from tegata.images.labels import LabelledPhoto
@@ -14,6 +14,7 @@ from tegata.matching.catalogue import options_of
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Decider, Pipeline
 from tegata.pipeline.own_calibration import CalibrationLike, read_calibration
+from tegata.pipeline.pipeline import picture_of
 from tegata.pipeline.settings import agree
 from tegata.regions import extract_region
 from tegata.regions.face.noticing import spread
@@ -48,7 +49,8 @@ class Contender:
 
 def misjudged(pipeline: Pipeline, samples: Sequence[Sample]) -> bool:
     """Tell whether the samples are cropped faces, which the pipeline takes for palms."""
-    return pipeline.misjudges(extract_region(each.photo, cropped=True).pixels for each in spread(samples))
+    pictures = (picture_of(each.photo) for each in spread(samples))
+    return pipeline.misjudges(extract_region(each, cropped=True).pixels for each in pictures)
 
 
 def choose_contenders(
@@ -58,7 +60,7 @@ def choose_contenders(
     calibration: CalibrationLike | None,
     *,
     modality: str | None,
-    cropped: bool,
+    cropped: bool | None,
     options: MatcherOptions,
 ) -> list[Contender]:
     """Give each matcher the scores and options that it has. The first gets, and refuses, what none has."""
@@ -66,10 +68,9 @@ def choose_contenders(
     matchers = list({each if isinstance(each, str) else id(each): each for each in given}.values())
     scores = [scores] if isinstance(scores, str) else scores
     for_faces = any(getattr(each, "name", each) == DEFAULT_FACE_MATCHER for each in matchers)
-    modality = modality or ("face" if for_faces else DEFAULT_MODALITY)
+    modality, sources = modality or ("face" if for_faces else None), [each.photo for each in photos]
 
     def choose(matcher: Any, scores: Sequence[str], options: Any) -> Contender:
-        sources = (each.photo for each in photos)
         pipeline = Pipeline.choose(
             sources, modality=modality, cropped=cropped, matcher=matcher, scores=scores, **options
         )
@@ -95,8 +96,13 @@ def _calibrate(contenders: list[Contender], given: CalibrationLike | None) -> li
     if given is None:
         return contenders
     calibration = read_calibration(given)
-    at = next(
-        (at for at, each in enumerate(contenders) if agree(calibration.settings, each.pipeline.settings)), 0
-    )
+    fits = [
+        (
+            agree(calibration.settings, each.pipeline.settings),
+            calibration.derivation == each.pipeline.identity,
+        )
+        for each in contenders
+    ]
+    at = fits.index(max(fits))
     contenders[at] = replace(contenders[at], pipeline=contenders[at].pipeline.calibrated(calibration))
     return contenders

@@ -10,6 +10,7 @@ from tegata._support.arrays import Floats
 from tegata._support.parallel import map_on_cores
 from tegata.evaluation.samples import Sample
 from tegata.matching.protocols import Matcher
+from tegata.pipeline.scoring import score_templates
 
 Group: TypeAlias = list[int]
 """Positions among the samples."""
@@ -47,8 +48,5 @@ def score_among(
     matcher: Matcher, score: str, samples: Sequence[Sample], probes: Iterable[int], references: Group
 ) -> Floats:
     """Return the (probes, references) scores of some samples."""
-    columns = matcher.references(
-        [samples[at].template for at in references], [samples[at].label for at in references]
-    )
-    scores: Floats = matcher.score([samples[at].template for at in probes], columns, [score])[0]
-    return scores
+    rows, columns = ([samples[at].template for at in side] for side in (probes, references))
+    return score_templates(matcher, rows, columns, score)

@@ -13,6 +13,7 @@ from tegata.evaluation.tiles import TILE_SHAPE, Pairing, Tile, TileScores, TileS
 from tegata.images.labels import LabelledPhoto
 from tegata.matching.protocols import Matcher
 from tegata.metrics import judge_by_folds
+from tegata.pipeline.scoring import score_references
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,8 @@ class ListedPairing(Pairing):
         for probe in np.unique(probes).tolist():
             own = [self.probes[at] for at in targets[probes == probe].tolist()]
             columns = self.matcher.references([each.template for each in own], [each.label for each in own])
-            scores[:, probes == probe, 0] = self.matcher.score([self.probes[probe].template], columns, names)[
-                :, 0
-            ]
+            row = score_references(self.matcher, [self.probes[probe].template], columns, names)
+            scores[:, probes == probe, 0] = row[:, 0]
         matches = self.matches[tile.probes, None]
         return TileScores(tile, scores, genuine=matches, impostor=~matches)
 

@@ -12,13 +12,13 @@ from tegata.evaluation.listed import ListedPairs
 from tegata.evaluation.pair_list import read_pair_list
 from tegata.evaluation.protocols import AllPairs, PairingProtocol, ProbeSet, RandomEnrolment
 from tegata.evaluation.sources import Sources, common_folder
-from tegata.images import Photo
 from tegata.images.folders import Failure
 from tegata.images.labels import LabelledFolder, LabelledPhoto, label_list, label_photos
 from tegata.matching.protocols import Learns, Matcher
+from tegata.pipeline.pipeline import Comparable
 
-Photos: TypeAlias = PathLike | Iterable[Photo]
-"""A folder, or the photos themselves."""
+Photos: TypeAlias = PathLike | Iterable[Comparable]
+"""A folder, or the photos themselves, or their templates."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,5 +145,5 @@ def _find(
     return LabelledFolder(listed, []), common_folder(listed)
 
 
-def _contents(photos: Sequence[LabelledPhoto]) -> dict[Path, Photo]:
+def _contents(photos: Sequence[LabelledPhoto]) -> dict[Path, Comparable]:
     return {each.path: each.content for each in photos if each.content is not None}

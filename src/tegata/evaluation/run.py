@@ -40,7 +40,7 @@ def evaluate(
     keep_labels: bool = False,
     fmr: float = DEFAULT_FMR,
     modality: str | None = None,
-    cropped: bool = False,
+    cropped: bool | None = None,
     matcher: MatcherLike | Sequence[MatcherLike] | None = None,
     calibration: CalibrationLike | None = None,
     scores: str | Sequence[str] = (),
@@ -56,7 +56,7 @@ def evaluate(
     Memory grows with the number of photos, not of pairs, and no result depends on the cores or workers.
 
     Args:
-        folder: Holds one subfolder for each identity. Or a list of photos, with `labels`.
+        folder: Holds one subfolder for each identity. Or a list of photos or templates, with `labels`.
         labels: The identity of each photo of a list.
         probes: A second such folder or list. Each of its photos is compared with each photo of `folder`.
         probe_labels: The identity of each probe of a list.
@@ -137,7 +137,7 @@ def evaluate(
             seed=seed,
             identity=identity,
             modality=contenders[0].pipeline.modality,
-            cropped=cropped,
+            cropped=pipelines[0].cropped,
             matcher=", ".join(each.matcher.variant for each in pipelines),
             calibrated=calibration is not None,
             fmr=fmr,

@@ -9,12 +9,11 @@ from tegata._support.arrays import Floats
 from tegata._support.parallel import Progress, no_progress
 from tegata.errors import PhotoError
 from tegata.evaluation.duplicates import make_miniature
-from tegata.images import read_photo
 from tegata.images.folders import Failure, map_photos
 from tegata.images.labels import LabelledPhoto
-from tegata.pipeline import Pipeline
+from tegata.pipeline import Pipeline, Template
+from tegata.pipeline.pipeline import picture_of
 from tegata.regions.detection import Side
-from tegata.regions.extraction import MAX_PHOTO_SIDE
 
 
 @dataclass(frozen=True)
@@ -48,8 +47,8 @@ def extract_for_each(
     everyone = [*pipelines, spare] if spare else pipelines
 
     def take(path: Path) -> tuple[list[Any], Floats, Side | None]:
-        picture = read_photo(by_path[path].photo, max_side=MAX_PHOTO_SIDE, name=str(path))
-        probe = everyone[0].examine(picture)
+        picture = picture_of(given := by_path[path].photo, str(path))
+        probe = everyone[0].examine(given if isinstance(given, Template) else picture, picture.name)
         region, templates = probe.region, [probe.template]
         for at, other in enumerate(everyone[1:], start=1):
             try:

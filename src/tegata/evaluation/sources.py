@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tegata._support.files import PathLike
-from tegata.images import Photo
 from tegata.images.labels import LabelledPhoto
+from tegata.pipeline.pipeline import Comparable
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Sources:
     folder: PathLike
     probe_folder: PathLike = ""
     probes: frozenset[Path] = frozenset()
-    contents: Mapping[Path, Photo] = field(default_factory=dict)
+    contents: Mapping[Path, Comparable] = field(default_factory=dict)
 
     def is_probe(self, photo: PathLike) -> bool:
         """Tell whether a photo came among the probes."""
@@ -37,7 +37,7 @@ class Sources:
         path, folder = map(_absolute, (photo, self.probe_folder if self.is_probe(photo) else self.folder))
         return path.relative_to(folder if path.is_relative_to(folder) else path.parent.parent).as_posix()
 
-    def photo(self, path: PathLike) -> Photo:
+    def photo(self, path: PathLike) -> Comparable:
         """Return what to read for a path."""
         return self.contents.get(Path(path), path)
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Floats, Integers
-from tegata.errors import TegataError
 from tegata.metrics import ErrorCurve
 
 MAX_LEVELS = 2**18
@@ -100,8 +99,6 @@ def _count_kind(scores: Floats, kind: tuple[int, int]) -> ScoreCounts:
 
 def sortable_bits(scores: Floats) -> NDArray[np.uint32]:
     """Map float32 scores to integers in the same order."""
-    if np.isnan(scores).any():
-        raise TegataError("The matcher gave a score of NaN. Please report this as a bug.")
     bits = (scores.astype(np.float32) + np.float32(0)).view(np.uint32)  # The sum turns -0 into 0.
     return np.where(bits & _SIGN, ~bits, bits | _SIGN)
 

@@ -14,6 +14,7 @@ from tegata._support.parallel import map_on_cores
 from tegata.evaluation.samples import Sample
 from tegata.matching.protocols import Learns, Matcher, References
 from tegata.pipeline import Decider
+from tegata.pipeline.scoring import score_references
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,8 @@ class Pairing:
         """Score one tile. This changes nothing and reads no file, so it may run anywhere, and twice."""
         bounds = self.bounds[tile.targets.start : tile.targets.stop + 1]
         templates = [probe.template for probe in self.probes[tile.probes]]
-        scores = self.matcher.score(templates, self.references[int(bounds[0]) : int(bounds[-1])], names)
+        references = self.references[int(bounds[0]) : int(bounds[-1])]
+        scores = score_references(self.matcher, templates, references, names)
         scores = Decider.best_of_each(scores, bounds[:-1] - bounds[0])
         rows, columns = self.places(tile)
         same = self.probe_identities[rows] == self.target_identities[columns]

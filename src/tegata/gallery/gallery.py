@@ -146,7 +146,7 @@ class Gallery:
     def enroll(
         self,
         person: str,
-        photos: Photo | Iterable[Photo | Probe],
+        photos: Photo | Template | Iterable[Photo | Template | Probe],
         *,
         force: bool = False,
         terminal: str | None = None,
@@ -155,7 +155,7 @@ class Gallery:
 
         Args:
             person: Any text. Names that read alike, such as Ann and ann, are one person.
-            photos: One photo or several, of either hand.
+            photos: One photo or `Template`, or several, of either hand.
             force: Enrol even a photo that matches someone else or not the person's others, or is poor.
             terminal: Who asks, for the event.
 

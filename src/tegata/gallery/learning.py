@@ -16,6 +16,7 @@ from tegata.gallery.vault import Vault
 from tegata.matching.protocols import Learns, References, Thresholds
 from tegata.pipeline import Decider, Decision, Identification, Pipeline, Probe
 from tegata.pipeline.decider import check_fmr
+from tegata.pipeline.scoring import score_references
 from tegata.regions.detection import Side
 
 
@@ -103,4 +104,5 @@ class ModelJudge:
 
 
 def _score(probe: Probe, model: References) -> Floats:
-    return probe.pipeline.matcher.score([probe.template], model, [probe.pipeline.deciding_score]).ravel()
+    pipeline = probe.pipeline
+    return score_references(pipeline.matcher, [probe.template], model, [pipeline.deciding_score]).ravel()

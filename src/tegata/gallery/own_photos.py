@@ -9,6 +9,7 @@ from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
 from tegata.gallery.shelves import Entry
 from tegata.pipeline.record import Record
+from tegata.pipeline.scoring import score_templates
 from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
 
@@ -61,10 +62,10 @@ def link(contents: Contents, templates: Sequence[Any]) -> list[list[int]]:
         for member in group:  # It grows meanwhile.
             if not loose:
                 break
-            references = pipeline.matcher.references([templates[at] for at in loose], [""] * len(loose))
-            scores = pipeline.matcher.score(
-                [templates[member]], references, [pipeline.deciding_score]
-            ).ravel()
+            others = [templates[at] for at in loose]
+            (scores,) = score_templates(
+                pipeline.matcher, [templates[member]], others, pipeline.deciding_score
+            )
             group += [at for at, score in zip(loose, scores, strict=True) if score >= threshold]
             loose = [at for at, score in zip(loose, scores, strict=True) if not score >= threshold]
         groups.append(sorted(group))

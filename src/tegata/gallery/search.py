@@ -10,6 +10,7 @@ from tegata.gallery.contents import Contents
 from tegata.gallery.index import Catalogue
 from tegata.gallery.shelves import Entry
 from tegata.matching.protocols import Sketches
+from tegata.pipeline.scoring import score_templates
 
 SHORT_LIST = 128
 """How many samples a search scores at least. Twice as many find hardly a match more on the tuning sets."""
@@ -69,9 +70,8 @@ def score_samples(contents: Contents, probes: Sequence[Any], samples: Sequence[E
     pipeline, scores = contents.pipeline, np.empty((len(probes), len(samples)), np.float32)
     for start in range(0, len(samples), _TEMPLATES_AT_ONCE):
         batch = samples[columns := slice(start, start + _TEMPLATES_AT_ONCE)]
-        templates: Any = contents.templates(batch)
-        references = pipeline.matcher.references(templates, [sample.person for sample in batch])
-        scores[:, columns] = pipeline.matcher.score(probes, references, [pipeline.deciding_score])[0]
+        templates = contents.templates(batch)
+        scores[:, columns] = score_templates(pipeline.matcher, probes, templates, pipeline.deciding_score)
     return scores
 
 

@@ -1,17 +1,17 @@
 """Tell whose each photo in a folder or a list is."""
 
-import io
 import os
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tegata._support.files import PathLike
 from tegata.errors import TegataError
-from tegata.images import Photo
 from tegata.images.folders import Failure, find_photos
+from tegata.images.sources import path_of
 
 _SUBFOLDER = re.compile(r"^([^/]+)/")
 
@@ -22,11 +22,11 @@ class LabelledPhoto:
 
     path: Path
     label: str
-    content: Photo | None = field(default=None, kw_only=True, repr=False, compare=False)
+    content: Any = field(default=None, kw_only=True, repr=False, compare=False)
 
     @property
-    def photo(self) -> Photo:
-        """What to read."""
+    def photo(self) -> Any:
+        """What to read: the path, or the photo or template that was listed."""
         return self.path if self.content is None else self.content
 
 
@@ -64,7 +64,7 @@ def label_photos(folder: PathLike, identity: str | None = None) -> LabelledFolde
     return LabelledFolder(photos, unlabelled)
 
 
-def label_list(photos: Sequence[Photo], labels: Sequence[object], name: str) -> list[LabelledPhoto]:
+def label_list(photos: Sequence[object], labels: Sequence[object], name: str) -> list[LabelledPhoto]:
     """Give each photo its label, as text. One that is no file is called by its place: `name`[3]."""
     if len(photos) != len(labels) or not photos:
         raise TegataError(
@@ -75,11 +75,12 @@ def label_list(photos: Sequence[Photo], labels: Sequence[object], name: str) -> 
         if label is None or label != label:  # A table has NaN for a gap.
             raise TegataError(f"{name}[{at}] has the label {label}. Give it one, or leave it out.")
         text = _composed(str(label))
-        if isinstance(photo, os.PathLike) or (isinstance(photo, str) and not photo.startswith("data:")):
-            labelled.append(LabelledPhoto(Path(photo), text))
+        if photo is None:
+            raise TegataError(f"{name}[{at}] is None. Leave it out, with its label.")
+        if path := path_of(photo):
+            labelled.append(LabelledPhoto(Path(path), text))
         else:
-            content = photo.read() if isinstance(photo, io.IOBase) else photo  # It is read more than once.
-            labelled.append(LabelledPhoto(Path(f"{name}[{at}]"), text, content=content))
+            labelled.append(LabelledPhoto(Path(f"{name}[{at}]"), text, content=photo))
     return labelled
 
 

@@ -15,6 +15,7 @@ from tegata.liveness.parameters import FINGERS, HEAD
 from tegata.matching import create_matcher
 from tegata.matching.protocols import Learns
 from tegata.pipeline import Pipeline, Probe
+from tegata.pipeline.scoring import score_templates
 
 _FMR = {"palm": FINGERS.fmr, "face": HEAD.fmr}
 _OWN_FMR = 1e-3  # The chance that the next person is taken for the last, and has to step out of view first.
@@ -32,10 +33,9 @@ def accepted(probe: Probe, others: Sequence[Probe]) -> bool | None:
     pipeline, templates = probe.pipeline, [each.template for each in others]
     if not templates or isinstance(pipeline.matcher, Learns):
         return None
-    references = pipeline.matcher.references(templates, [""] * len(templates))
-    scores = pipeline.matcher.score([probe.template], references, [pipeline.deciding_score])
+    (scores,) = score_templates(pipeline.matcher, [probe.template], templates, pipeline.deciding_score)
     try:
-        return pipeline.decider(_OWN_FMR).verify(scores.ravel()).match
+        return pipeline.decider(_OWN_FMR).verify(scores).match
     except UndecidedError:  # Its thresholds do not reach so far.
         return None
 
@@ -45,8 +45,9 @@ def matching(texture: Any, others: Sequence[Any], modality: str) -> Flags:
     judge, found = _judge(modality), np.zeros(len(others), bool)
     usable = [at for at, other in enumerate(others) if other is not None]
     if texture is not None and usable:
-        references = judge.matcher.references([others[at] for at in usable], [""] * len(usable))
-        scores = judge.matcher.score([texture], references, [judge.deciding_score])[0, 0]
+        (scores,) = score_templates(
+            judge.matcher, [texture], [others[at] for at in usable], judge.deciding_score
+        )
         found[usable] = scores >= _threshold(modality)
     return found
 

@@ -71,7 +71,8 @@ class Embedder:
         if len(vector) != length:
             raise TegataError(
                 f"The matcher {self.name} gave {len(vector):,} numbers for one region and {length:,} for "
-                "another. Let it bring all regions to one size first."
+                "another. Let it bring all regions to one size first. If yours have one size, wrap it as "
+                f"tegata.Embedder(function, length={len(vector)})."
             )
         if not 0 < (norm := float(np.linalg.norm(vector))) < math.inf:
             raise PhotoError(f"the matcher {self.name} gave only zeros for it, or no numbers. Use another.")
@@ -89,10 +90,11 @@ class Embedder:
     def _trial(self) -> Floats:
         try:
             return self._vector(_noise(self._trial_side, self._trial_side))
-        except PhotoError as error:
+        except Exception as error:
             raise TegataError(
-                f"The matcher {self.name} refused the noise on which it is tried ({error}). "
-                "Wrap it as tegata.Embedder(function, version=..., length=...)."
+                f"The matcher {self.name} failed on the {self._trial_side} x {self._trial_side} pixels of "
+                f"noise on which it is tried ({type(error).__name__}: {error}). If it is not meant for such "
+                "a region, wrap it as tegata.Embedder(function, version=..., length=...)."
             ) from error
 
     def _vector(self, region: Pixels) -> Floats:

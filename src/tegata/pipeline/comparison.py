@@ -11,7 +11,9 @@ from tegata.matching import MatcherLike, MatcherOptions
 from tegata.matching.protocols import Aligns, Explains, Unmirrors
 from tegata.pipeline.decision import Decision
 from tegata.pipeline.own_calibration import CalibrationLike
-from tegata.pipeline.templates import Comparable, choose_for, opened
+from tegata.pipeline.pipeline import Comparable
+from tegata.pipeline.scoring import score_templates
+from tegata.pipeline.templates import choose_for
 
 
 def compare(
@@ -53,7 +55,6 @@ def compare(
         >>> compare(draw_hand(person=1, shot=0), draw_hand(person=1, shot=1)).match
         True
     """
-    reference, probe = opened(reference), opened(probe)
     pipeline, score_name = choose_for([reference, probe], modality, cropped, matcher, score, options)
     pipeline, engine = pipeline.calibrated(calibration), pipeline.matcher
     decider = pipeline.decider(fmr, score_name)
@@ -64,11 +65,9 @@ def compare(
 
     first = pipeline.examine(reference, file_of(reference) or "the reference")
     second = pipeline.examine(probe, file_of(probe) or "the probe")
-    references = engine.references([first.template], [first.region.name])
+    scores = score_templates(engine, [second.template], [first.template], score_name)[0]
     advice = " ".join(f"{each.region.name}: {each.advice}" for each in (first, second) if each.advice)
-    decision = decider.verify(
-        scores := engine.score([second.template], references, [score_name]).ravel(), advice
-    )
+    decision = decider.verify(scores, advice)
     if decision and pipeline.misjudges(each.region.pixels for each in (first, second)):
         decision = pipeline.for_faces().decider(fmr, score_name).verify(scores, advice)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, Unpack
+from typing import Any, Self, TypeAlias, Unpack
 
 import numpy as np
 
@@ -14,8 +14,8 @@ from tegata._support.defaults import (
     DEFAULT_MODALITY,
     DEFAULT_SCRAMBLED_MATCHER,
 )
-from tegata.errors import PhotoError, TegataError, TemplateError
-from tegata.images import Photo, read_photo
+from tegata.errors import PhotoError, TegataError, TemplateError, UnknownMatcherError
+from tegata.images import Photo, Picture, read_photo
 from tegata.matching import MatcherLike, MatcherOptions, create_matcher
 from tegata.matching.catalogue import options_of, restore_matcher
 from tegata.matching.protocols import (
@@ -32,13 +32,15 @@ from tegata.pipeline.calibration import Calibration, shipped_curve
 from tegata.pipeline.decider import Decider
 from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration, read_calibration
 from tegata.pipeline.settings import Settings, agree, in_words
-from tegata.pipeline.stored import Template
+from tegata.pipeline.stored import MARK, Template
 from tegata.regions import MODALITIES, Framing, Region, Surround
 from tegata.regions.extraction import MAX_PHOTO_SIDE, region_in
 from tegata.regions.face.noticing import are_faces
 from tegata.regions.modalities import find_modality
 from tegata.scrambling.header import Scrambling
 from tegata.scrambling.recognition import first_scrambling, scrambled_face
+
+Comparable: TypeAlias = Photo | Template
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +95,7 @@ class Pipeline:
     @classmethod
     def choose(
         cls,
-        photos: Iterable[Photo] = (),
+        photos: Sequence[Comparable] = (),
         *,
         modality: str | None = None,
         cropped: bool | None = None,
@@ -102,8 +104,15 @@ class Pipeline:
         calibration: CalibrationLike | None = None,
         **options: Unpack[MatcherOptions],
     ) -> Self:
-        """Fill in what a user left open, to suit the first of these photos that can be read."""
-        origin, scrambling = first_scrambling(photos)
+        """Fill in what a user left open, to suit the first template, or else the first readable photo."""
+        if saved := next((each.settings for each in photos if isinstance(each, Template)), None):
+            modality, cropped = (
+                modality or saved["modality"],
+                saved["cropped"] if cropped is None else cropped,
+            )
+            if matcher is None or matcher == saved["matcher_name"]:
+                matcher, options = _matcher_of(saved, options), {}
+        origin, scrambling = first_scrambling(each for each in photos if not isinstance(each, Template))
         for_faces = getattr(matcher, "name", matcher) == DEFAULT_FACE_MATCHER
         modality = modality or ("face" if scrambling or for_faces else DEFAULT_MODALITY)
         if for_faces and modality != "face" and not scrambling:
@@ -174,7 +183,7 @@ class Pipeline:
             self.matcher.deciding_score if isinstance(self.matcher, Learns) else self.matcher.score_names[0]
         )
 
-    def examine(self, photo: Photo | Probe | Template, name: str | None = None) -> Probe:
+    def examine(self, photo: Comparable | Probe, name: str | None = None) -> Probe:
         """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
         if isinstance(photo, Probe):
             if photo.pipeline != self:
@@ -187,7 +196,7 @@ class Pipeline:
             if self.is_current(photo):
                 return Probe(region, self.unpack(photo, region.name), self)
         else:
-            picture = read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
+            picture = picture_of(photo, name)
             scrambled = scrambled_face(picture)
             # First, lest a plain face among EtC ones pass for a failed palm.
             self._admit(picture.name, scrambled.header.scrambling if scrambled else None)
@@ -294,6 +303,31 @@ class Pipeline:
             f"{_describe(photo, scrambling)}, so they cannot be compared. "
             "Use plain photos only, or scramble them all with one key and the same options."
         )
+
+
+def picture_of(photo: Comparable, name: str | None = None) -> Picture:
+    """Decode a photo, or the picture that a template holds.
+
+    Bytes are always a photo. Otherwise whoever uploads one could send a template, and so choose the matcher.
+    """
+    if isinstance(photo, Template):
+        return Picture(photo.record().surround.pixels, name or "the template")
+    if isinstance(photo, bytes | bytearray | memoryview) and photo[: len(MARK)] == MARK:
+        raise PhotoError(
+            "these bytes are a template, and no photo. If you trust them, use Template.from_bytes.", name
+        )
+    return read_photo(photo, max_side=MAX_PHOTO_SIDE, name=name)
+
+
+def _matcher_of(saved: Settings, options: MatcherOptions) -> Matcher:
+    wishes = {option: wish for option, wish in options.items() if wish}
+    try:
+        return restore_matcher(saved["matcher_name"], saved["options"] | wishes)
+    except UnknownMatcherError:
+        raise TemplateError(
+            f"The template was made with the matcher {saved['matcher_name']}, which no installed package "
+            "offers. Pass it as matcher=."
+        ) from None
 
 
 def _default(modality: str, scores: Sequence[str], options: MatcherOptions) -> str:

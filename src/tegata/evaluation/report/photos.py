@@ -14,6 +14,8 @@ from tegata.evaluation.results import EvaluationSettings
 from tegata.evaluation.sources import Sources
 from tegata.images import encode_image, read_photo
 from tegata.images.folders import Failure
+from tegata.pipeline import Template
+from tegata.pipeline.pipeline import picture_of
 from tegata.regions.extraction import extract_region
 
 _THUMBNAIL_SIDE = 128  # pixels: enough to tell palms apart by their main lines
@@ -35,15 +37,14 @@ class Photos:
 
     def thumbnail(self, path: PathLike) -> str | None:
         """Return a data URL of the region or, for want of one, of the photo; None if it cannot be read."""
-        shown = photo = self.sources.photo(path)
-        with suppress(PhotoError):
-            shown = extract_region(
-                photo, modality=self.settings.modality, cropped=self.settings.cropped
-            ).pixels
         try:
-            small = read_photo(shown, max_side=_THUMBNAIL_SIDE).pixels
+            picture = picture_of(photo := self.sources.photo(path))
         except PhotoError:
             return None
+        shown, cropped = picture.pixels, self.settings.cropped or isinstance(photo, Template)
+        with suppress(PhotoError):
+            shown = extract_region(picture, modality=self.settings.modality, cropped=cropped).pixels
+        small = read_photo(shown, max_side=_THUMBNAIL_SIDE).pixels
         jpeg = encode_image(small, quality=_THUMBNAIL_QUALITY)
         return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
