@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,7 @@ def test_a_small_folder_does_not_lower_the_default_threshold(palms):
     pair, own = (draw_palm(1, 0), draw_palm(1, 1)), tegata.calibrate(palms, cropped=True)
     shipped = tegata.compare(*pair, cropped=True)
     assert tegata.compare(*pair, cropped=True, calibration=own).threshold >= shipped.threshold
-    with pytest.raises(TegataError, match="unlike agreement, has no calibration"):
+    with pytest.raises(TegataError, match="is for --score agreement, not for count"):
         tegata.compare(*pair, cropped=True, calibration=own, score="count")
 
 
@@ -121,6 +122,17 @@ def test_photos_that_fail_are_no_evidence(lay_out, mine):
         photo.write_bytes(b"")
     with pytest.raises(TegataError, match="3 could not be used"):
         tegata.calibrate(folder, **mine)
+
+
+def test_an_evaluation_does_not_overwrite_it(calibration, camera, mine):
+    with pytest.raises(TegataError, match="this is an input"):
+        tegata.evaluate(camera, calibration=calibration, score_file=calibration, **mine)
+
+
+def test_an_evaluation_of_other_scores_refuses_it(calibration, camera, mine):
+    other = replace(read_calibration(calibration), score="angle")
+    with pytest.raises(TegataError, match="is for --score angle, not for cosine"):
+        tegata.evaluate(camera, calibration=other, **mine)
 
 
 def test_the_file_names_nobody_and_survives_an_editor(calibration, camera, tmp_path):

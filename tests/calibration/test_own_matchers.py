@@ -245,6 +245,9 @@ def test_an_entry_point_works_in_every_command(name, camera, draw, tmp_path, mon
     tegata_json(f"enroll ann a.png {own} {place} --calibration c.json")
     assert tegata_json(f"verify ann b.png {place}")["threshold"] == threshold
     assert tegata_json(f"identify b.png {place} --calibration c.json")[0]["person"] == "ann"
+    tegata.calibrate(camera, "other.json", matcher=lambda region: region[:16, :16], cropped=True)
+    assert run(f"identify a.png b.png {place} --calibration other.json".split()) == 2
+    assert capsys.readouterr().err.count("other.json: this calibration is for") == 1
     assert tegata_json(f"thresholds {place} --keep c.json")["calibration"]["identities"] == 30
     with (
         Gallery("g.db", "g.key", calibration="c.json") as gallery,

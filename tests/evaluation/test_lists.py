@@ -39,6 +39,12 @@ def test_templates_are_for_the_first_matcher_and_serve_any_beside_it():
         evaluate(stored, LABELS, matcher="sift")
 
 
+def test_the_report_does_not_promise_to_find_all_copies_among_templates(tmp_path):
+    stored = [template(draw_palm(*shot), cropped=True) for shot in SHOTS[:4]]
+    evaluate(stored, LABELS[:4], report=tmp_path / "report.html")
+    assert "exact copy" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
 def test_an_open_file_is_read_from_its_start():
     files = [io.BytesIO(encode_image(draw_palm(*shot))) for shot in SHOTS]
     for file in files:

@@ -96,8 +96,9 @@ def test_lfws_list(tmp_path, lay_out, top, delimiter, own):
 
 
 @pytest.mark.parametrize("header", ["", "a,b,match,Fold\n"])
-def test_a_fourth_column_gives_the_folds(folder, header):
-    rows = "".join(f"{row},{fold}\n" for row, fold in zip(CLEAN.split(), "7337", strict=True))
+@pytest.mark.parametrize("point", ["", ".0"])
+def test_a_fourth_column_gives_the_folds(folder, header, point):
+    rows = "".join(f"{row},{fold}{point}\n" for row, fold in zip(CLEAN.split(), "7337", strict=True))
     assert read_pair_list(save(folder, header + rows), folder).folds.tolist() == [1, 0, 0, 1]
 
 

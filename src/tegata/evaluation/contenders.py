@@ -36,8 +36,9 @@ class Contender:
 
     def threshold(self, score: str, fmr: float, enrolled: Sequence[Sample], samples: int) -> float | None:
         """Return what a gallery of the enrolled would ask of a person with so many samples, if it can."""
-        decider, matcher = self.pipeline.decider(fmr, score), self.pipeline.matcher
+        matcher = self.pipeline.matcher
         try:
+            decider = self.pipeline.decider(fmr, score)
             if isinstance(matcher, Learns) and score == matcher.deciding_score:
                 templates, labels = [each.template for each in enrolled], [each.label for each in enrolled]
                 matcher.require_evidence(len(set(labels)), fmr, identifying=False)
@@ -105,4 +106,5 @@ def _calibrate(contenders: list[Contender], given: CalibrationLike | None) -> li
     ]
     at = fits.index(max(fits))
     contenders[at] = replace(contenders[at], pipeline=contenders[at].pipeline.calibrated(calibration))
+    calibration.require_score(contenders[at].scores)
     return contenders

@@ -33,6 +33,7 @@ _NO = re.compile(
     r"0([.,]0+)?(e\+00)?|-1|f|false|n|no|different|(non?.?|mis)match|impost[oe]r|falsch|faux|falso|onwaar",
     re.I,
 )
+_FOLD = re.compile(r"(\d{1,9})(?:[.,]0+)?")
 _MATCH_HEADING = re.compile(r"(is.?)?(match(es)?|same|genuine|mated|label|target)", re.I)
 _INVERTED_HEADING = re.compile(r"(is.?)?(diff|impost|mismatch|no[nt]?.?(match|mated|same))", re.I)
 _FOLD_HEADING = re.compile(r"fold", re.I)
@@ -151,10 +152,11 @@ def _table_pairs(rows: Sequence[_Row], folder: Path, beside: Path) -> Iterator[_
             raise row.error(
                 f"column {match + 1} must say whether the photos match, but has '{row(match)}'. Write 1 or 0."
             )
-        if fold is not None and not row(fold).isdecimal():
+        number = None if fold is None else _FOLD.fullmatch(row(fold))
+        if fold is not None and not number:
             raise row.error(f"column {fold + 1} has no fold, but '{row(fold)}'. Give every row its number.")
         reference, probe = (photo(row, column) for column in paths)
-        yield _Pair(reference, probe, bool(_YES.fullmatch(row(match))), 0 if fold is None else int(row(fold)))
+        yield _Pair(reference, probe, bool(_YES.fullmatch(row(match))), int(number[1]) if number else 0)
 
 
 def _other_columns(header: _Row, rows: Sequence[_Row], paths: list[int]) -> tuple[int, int | None]:
@@ -165,7 +167,7 @@ def _other_columns(header: _Row, rows: Sequence[_Row], paths: list[int]) -> tupl
     match = next((at for at in others if _MATCH_HEADING.fullmatch(header(at))), [*others, paths[1] + 1][0])
     if _INVERTED_HEADING.match(header(match)):
         raise header.error(f"the column '{header(match)}' seems to mark strangers. Write 1 for a match.")
-    if fold is None and not header(match + 1) and rows[0](match + 1).isdecimal():
+    if fold is None and not header(match + 1) and _FOLD.fullmatch(rows[0](match + 1)):
         fold = match + 1
     return match, fold if fold is not None and any(row(fold) for row in rows) else None
 

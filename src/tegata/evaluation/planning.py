@@ -12,6 +12,7 @@ from tegata.evaluation.listed import ListedPairs
 from tegata.evaluation.pair_list import read_pair_list
 from tegata.evaluation.protocols import AllPairs, PairingProtocol, ProbeSet, RandomEnrolment
 from tegata.evaluation.sources import Sources, common_folder
+from tegata.images import file_of
 from tegata.images.folders import Failure
 from tegata.images.labels import LabelledFolder, LabelledPhoto, label_list, label_photos
 from tegata.matching.protocols import Learns, Matcher
@@ -64,11 +65,10 @@ class Plan:
             lack += f" {len(failed)} of {total} photos failed, such as {failed[0].path}: {failed[0].reason}"
         raise TegataError(f"{self.title}: {lack} {hint}".strip())
 
-    def require_outputs(self, outputs: Sequence[PathLike], pairs: PathLike | None) -> None:
+    def require_outputs(self, outputs: Sequence[PathLike], others: Sequence[object]) -> None:
         """Refuse now what would otherwise lose an input or a key, or fail when all the work is done."""
-        inputs: list[PathLike] = [photo.path for photo in self.photos]
-        inputs += [failure.path for failure in self.unlabelled]
-        check_outputs(outputs, inputs=inputs if pairs is None else [*inputs, pairs])
+        inputs = [*(each.photo for each in self.photos), *(each.path for each in self.unlabelled), *others]
+        check_outputs(outputs, inputs=filter(None, map(file_of, inputs)))
         places = [Path(output).resolve() for output in outputs]
         if len(set(places)) < len(places):
             raise TegataError(f"{outputs[0]}: both --scores and --report name this file. Give each its own.")

@@ -101,7 +101,9 @@ def evaluate(
     plan = plan.suited_to([each.matcher for each in pipelines])
     plan.require_pairs(pipelines[0].matcher, plan.photos)
     check_fmr(fmr)
-    plan.require_outputs([output for output in (score_file, report) if output is not None], pairs)
+    plan.require_outputs(
+        [output for output in (score_file, report) if output is not None], [pairs, calibration]
+    )
     if thumbnails and report is None:
         raise TegataError("--thumbnails are for the report. Give --report too.")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tegata._support.files import PathLike
 from tegata.images.labels import LabelledPhoto
+from tegata.pipeline import Template
 from tegata.pipeline.pipeline import Comparable
 
 
@@ -25,6 +26,11 @@ class Sources:
     probe_folder: PathLike = ""
     probes: frozenset[Path] = frozenset()
     contents: Mapping[Path, Comparable] = field(default_factory=dict)
+
+    @property
+    def has_templates(self) -> bool:
+        """Whether any photo came as its template, which holds only the region."""
+        return any(isinstance(each, Template) for each in self.contents.values())
 
     def is_probe(self, photo: PathLike) -> bool:
         """Tell whether a photo came among the probes."""

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -62,6 +63,14 @@ class OwnCalibration:
                 f"whose scores differ. Run tegata calibrate again{remedy}."
             )
 
+    def require_score(self, asked: Sequence[str]) -> None:
+        """Raise `UndecidedError` unless it is for one of these scores."""
+        if self.score not in asked:
+            raise UndecidedError(
+                f"{self.name} is for --score {self.score}, not for {asked[0]}. Use the same score, or run "
+                f"tegata calibrate with --score {asked[0]}."
+            )
+
 
 _KEYS = [each.name for each in fields(OwnCalibration) if each.compare]
 
@@ -84,7 +93,7 @@ def read_calibration(given: CalibrationLike) -> OwnCalibration:
 
 def parse_calibration(document: Any, name: str) -> OwnCalibration:
     """Undo `OwnCalibration.document`. Messages about it begin with `name`."""
-    if isinstance(document, dict) and document.get(_MARK, _FORMAT) != _FORMAT:
+    if isinstance(document, dict) and isinstance(document.get(_MARK), int) and document[_MARK] != _FORMAT:
         raise TegataError(f"{name} has format {document[_MARK]}. Upgrade Tegata to use it.")
     try:
         found = OwnCalibration(**{key: document[key] for key in _KEYS}, name=name)

@@ -255,8 +255,8 @@ class Pipeline:
             # Only one that a gallery has kept can have stopped fitting.
             remedy = ", and give its file to tegata thresholds --keep. Or decide by the shipped ones: --drop"
             own.require_fit(self.settings, self.identity, remedy)
-            curve = dict(zip(own.exponents, own.thresholds, strict=True)) if score == own.score else None
-            subject += "" if curve else f", unlike {own.score},"
+            own.require_score([score])
+            curve: dict[int, float] | None = dict(zip(own.exponents, own.thresholds, strict=True))
         elif isinstance(matcher, Calibrated):
             curve = matcher.calibration(self.modality, score)
         else:

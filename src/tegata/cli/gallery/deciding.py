@@ -10,7 +10,7 @@ from tegata._support.parallel import map_on_cores
 from tegata.cli import options
 from tegata.cli.gallery.arguments import Person, without_strays
 from tegata.cli.terminal import Status, note, say, say_json, say_result
-from tegata.errors import GalleryError, PhotoError, TegataError, abridged
+from tegata.errors import GalleryError, ModelError, PhotoError, TegataError, UndecidedError, abridged
 
 if TYPE_CHECKING:
     from tegata.gallery import Identification, Probe
@@ -84,7 +84,7 @@ def _examine(gallery: "tegata.Gallery", photo: str, live: bool) -> "Probe | Evid
     """Return the probe, or why this photo is of no use."""
     try:
         return gallery.examine(photo, live=live)
-    except GalleryError:
+    except (GalleryError, ModelError, UndecidedError):  # No photo is to blame.
         raise
     except TegataError as error:
         return error.reason if isinstance(error, PhotoError) else str(error)
