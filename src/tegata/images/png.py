@@ -50,7 +50,7 @@ def decode_png(content: bytes, width: int, height: int, channels: int) -> Pixels
     for data in (data for kind, data in chunks if kind == b"IDAT"):
         try:
             pending += inflater.decompress(data, (height - filled) * size + 1)
-        except isal_zlib.error:
+        except isal_zlib.error:  # type: ignore[misc]  # Its stubs call the class an instance.
             return None
         whole = len(pending) // size
         for at, line in enumerate(
