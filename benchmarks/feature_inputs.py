@@ -18,6 +18,7 @@ from tegata.images import write_image
 SIZES = {"640x480": (640, 480), "48 MP": (8000, 6000)}
 _DRAW = {"palm": draw_hand, "face": draw_face}
 _DRAWN_FACES = 20
+_SKIN = np.add.outer(np.linspace(60, 90, 96), np.linspace(65, 85, 96))  # Without shading it would be print.
 
 
 @contextmanager
@@ -44,8 +45,8 @@ def photo(folder: Path, modality: str, size: str, person: int = 0, shot: int = 0
 
 
 def region(modality: str, person: int, shot: int) -> np.ndarray:
-    """Return a small region cheaply: a texture of the person's own, over a drawn face or plain skin."""
-    ground = _drawn_face(person % _DRAWN_FACES) if modality == "face" else np.full((96, 96), 150.0)
+    """Return a small region cheaply: a texture of the person's own, over a drawn face or shaded skin."""
+    ground = _drawn_face(person % _DRAWN_FACES) if modality == "face" else _SKIN
     texture = cv2.GaussianBlur(np.random.default_rng(person).normal(0, 50, ground.shape), None, 1.5)
     return cv2.convertScaleAbs(
         ground + texture + np.random.default_rng([person, shot, 1]).normal(0, 2, ground.shape)

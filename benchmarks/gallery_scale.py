@@ -1,44 +1,47 @@
-"""Identification in galleries of up to 100,000 samples: its time, its memory and its answers.
+"""Galleries of up to 100,000 samples: their time, their memory and their answers.
 
-The real samples are three photos of each palm of casia's people 101-200. The others come from distractors.py.
-The galleries take 3.5 GB. They are built once, in --folder, and reused. Times are CPU times on one core.
+The real samples are three photos of each palm of casia's people 101-200. The others are 10,000 regions from
+distractors.py, used in turn. The galleries take 3.5 GB. They are built once, in --folder, and reused. Times
+are CPU times on one core. With --released, a checkout of 0.1.0, `speed` and `enrolment` run that too.
 """
 
 import itertools
+import json
+import os
 import resource
+import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
+import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from statistics import median
 
+import gallery_worker
 import numpy as np
 from common import OUT, on_cores, percent, photos_of, print_table, run_parts
 from distractors import left_palms, make_distractor
-from tuning import TUNING_SETS, regions_of, samples_of
+from gallery_worker import MADE_UP
+from tuning import PHONE, SCANNED_SETS, regions_of, samples_of
 
 from tegata import Gallery
 from tegata._support.defaults import DEFAULT_FMR
-from tegata._support.parallel import map_on_cores
+from tegata._support.parallel import map_on_cores, usable_cores
 from tegata.errors import PhotoError
-from tegata.gallery.records import NewSample
+from tegata.gallery.index import Index
 from tegata.gallery.search import SHORT_LIST, score_samples
+from tegata.gallery.shelves import Entry
 from tegata.matching import create_matcher
-from tegata.pipeline import Pipeline
 
 ENROLLED, STRANGERS = range(101, 201), range(201, 302)
 PHOTOS_A_PALM = 3
 SIZES = (1_000, 10_000, 100_000)
-MADE_UP = "distractor "
+DISTRACTORS = 10_000
 MATCHER = create_matcher()
-
-PEAK_MEMORY = """
-import sys, tegata
-tegata.Gallery(sys.argv[1], sys.argv[2]).identify(sys.argv[3])
-print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-"""
 
 
 @cache
@@ -53,40 +56,40 @@ def split_photos():
     return enrolled, others, photos_of("casia", STRANGERS)
 
 
-def files_of(options, name):
-    return options.folder / f"{name}.db", options.folder / "gallery.key"
+def files_of(options, name, checkout=""):
+    return gallery_worker.files_of(options.folder / ("released" if checkout else ""), name)
 
 
-def build(options):
-    """Grow one gallery, and keep a copy of it at 100 samples, with all the real ones, and at each size."""
-    if files_of(options, SIZES[-1])[0].exists():
+def run_under(checkout, *arguments, given=None):
+    """Run Python with the Tegata of a checkout, or this one. Return its output, and its CPU and wall time."""
+    variables = os.environ | ({"PYTHONPATH": str(Path(checkout, "src").absolute())} if checkout else {})
+    words, starts = [sys.executable, *map(str, arguments)], (cpu_seconds(), time.perf_counter())
+    ran = subprocess.run(
+        words,
+        env=variables,
+        input=json.dumps(given, default=str),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert ran.stdout, ran.stderr
+    return ran.stdout, cpu_seconds() - starts[0], time.perf_counter() - starts[1]
+
+
+def run_step(options, step, checkout="", **given):
+    folder = files_of(options, "", checkout)[0].parent
+    return json.loads(run_under(checkout, gallery_worker.__file__, step, folder, given=given)[0])
+
+
+def build(options, checkout=""):
+    if (largest := files_of(options, SIZES[-1], checkout)[0]).exists():
         return
-    options.folder.mkdir(parents=True, exist_ok=True)
-    growing, key = files_of(options, "growing")
-    growing.unlink(missing_ok=True)
-    samples = distractor_samples(left_palms())
-    with Gallery(growing, key, create=True) as gallery:
-        photos = [(palm, path) for palm, paths in split_photos()[0].items() for path in paths]
-        for name, some in ((100, photos[:100]), ("real", photos[100:])):
-            for palm, pairs in itertools.groupby(some, lambda pair: pair[0]):
-                gallery.enroll(palm, [path for _, path in pairs])
-            shutil.copy(growing, files_of(options, name)[0])
-        count = len(photos)
-        for size in SIZES:
-            while count < size:
-                batch = list(itertools.islice(samples, min(size - count, 5_000)))
-                with gallery.vault.writing() as contents:
-                    contents.add({f"{MADE_UP}{count + at}": [sample] for at, sample in enumerate(batch)})
-                count += len(batch)
-            (shutil.move if size == SIZES[-1] else shutil.copy)(growing, files_of(options, size)[0])
-
-
-def distractor_samples(palms):
-    def attempt(seed):
-        with suppress(PhotoError):
-            return NewSample.of(Pipeline(MATCHER, cropped=True).examine(make_distractor(palms, seed)))
-
-    return filter(None, map_on_cores(attempt, itertools.count()))
+    largest.parent.mkdir(parents=True, exist_ok=True)
+    if not (distractors := options.folder / "distractors.npy").exists():
+        palms = left_palms()
+        np.save(distractors, [make_distractor(palms, seed) for seed in range(DISTRACTORS)])
+    photos = [(palm, path) for palm, paths in split_photos()[0].items() for path in paths]
+    run_step(options, "build", checkout, distractors=distractors, enrolled=photos, sizes=SIZES)
 
 
 @cache
@@ -132,43 +135,114 @@ def cpu_seconds():
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def median_ms(function, photos):
-    def once(photo):
-        start = cpu_seconds()
-        function(photo)
-        return cpu_seconds() - start
-
-    function(photos[0])
-    return f"{1000 * median(map(once, photos)):.1f}"
+def checkouts(options):
+    return {"now": ""} | ({"0.1.0": options.released} if options.released else {})
 
 
-def run_command(files, *arguments):
-    command = [sys.executable, "-m", "tegata", *arguments, "--gallery", files[0], "--key", files[1]]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+def some_probes():
+    known, strangers = ([each.path for each in photos[:: len(photos) // 30]] for photos in split_photos()[1:])
+    return {"known": known, "strangers": strangers, "palm": split_photos()[1][0].label}
 
 
 def speed(options):
-    def row(size):
-        files = files_of(options, size)
-        with Gallery(*files) as gallery:
-            times = [
-                median_ms(gallery.identify, others[:: len(others) // 30]),
-                median_ms(gallery.identify, strangers[:: len(strangers) // 30]),
-                median_ms(lambda photo: gallery.verify(palm, photo), own * 10),
-                median_ms(lambda photo: run_command(files, "identify", photo), own[:3]),
-                median_ms(lambda photo: run_command(files, "verify", palm, photo), own[:3]),
-            ]
-        peak = subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *files, own[0]])
-        return f"{size:,}", *times, round(int(peak) * 1024 / 1e6)
+    def measure(size, checkout):
+        found, (gallery, key) = (
+            run_step(options, "times", checkout, size=size, **probes),
+            files_of(options, size, checkout),
+        )
+        for name, *words in (("identify", probes["known"][0]), ("list",)):
+            command = "-m", "tegata", name, *words, "--gallery", gallery, "--key", key
+            found[f"`tegata {name}`"] = 1000 * median(run_under(checkout, *command)[1] for _ in range(3))
+        return found
 
-    build(options)
-    others, strangers = ([photo.path for photo in photos] for photos in split_photos()[1:])
-    palm = split_photos()[1][0].label
-    own = [photo.path for photo in split_photos()[1] if photo.label == palm]
-    timed = ("identify", "identify a stranger", "verify", "`tegata identify`", "`tegata verify`")
+    for checkout in checkouts(options).values():
+        build(options, checkout)
+    probes, sizes = some_probes(), (100, *SIZES)
     with on_cores(1):
-        title = "From a photo's file to the answer in ms, and a fresh process's peak memory"
-        print_table(title, ("samples", *timed, "MB"), map(row, (100, *SIZES)))
+        found = {(size, name): measure(size, at) for size in sizes for name, at in checkouts(options).items()}
+    rows = (
+        (f"{size:,}", name, *(f"{each:.1f}" for each in row.values())) for (size, name), row in found.items()
+    )
+    print_table("From a photo's file to the answer, in ms", ("samples", "code", *found[100, "now"]), rows)
+    rows = [
+        (
+            name,
+            *(
+                f"{1e6 * (found[sizes[-1], name][what] - found[least, name][what]) / (sizes[-1] - least):.0f}"
+                for what in ("identify", "identify a stranger")
+                for least in sizes[:2]
+            ),
+        )
+        for name in checkouts(options)
+    ]
+    header = [f"{who}, from {least:,}" for who in ("enrolled", "stranger") for least in sizes[:2]]
+    print_table(
+        f"What each further sample adds to a search, up to {sizes[-1]:,}, in ns", ("code", *header), rows
+    )
+
+
+def million(options):
+    """The index alone: a gallery of shelves, whose samples have neither records nor templates."""
+    build(options)
+    if not (files := files_of(options, "index"))[0].exists():
+        with Gallery(*files_of(options, SIZES[1])) as gallery, gallery.vault.reading() as contents:
+            sketches = itertools.cycle(map(bytes, Index().refresh(contents).sketches))
+        shutil.copy(files_of(options, 100)[0], draft := files_of(options, "draft")[0])
+        with Gallery(draft, files[1]) as gallery, gallery.vault.writing() as contents:
+            people = range(contents.state.samples, 1_000_000)
+            entries = (Entry(f"{MADE_UP}{at}", secrets.token_hex(16), "0" * 32) for at in people)
+            contents.shelves.add(dict(zip(entries, sketches, strict=False)))
+            contents.note_change(len(people))
+        draft.rename(files[0])
+    with on_cores(1):
+        found = run_step(options, "index", **some_probes())
+    print_table("The index of a million samples, in ms", found, [[f"{each:.1f}" for each in found.values()]])
+
+
+def enrolment(options):
+    """A palm has 5 synthetic regions, or 10 of tongji-tune. The release is spared the large folder."""
+    from feature_inputs import regions  # It imports this module.
+
+    def enrol(checkout, folder):
+        with tempfile.TemporaryDirectory(dir=options.folder) as out:
+            files = "--gallery", Path(out, "new.db"), "--key", Path(out, "new.key")
+            return run_under(
+                checkout, "-m", "tegata", "enroll", "--from", folder, "--cropped", "--json", *files
+            )
+
+    def row(kind, folder, name, cores):
+        with on_cores(cores):
+            printed, *seconds = enrol(checkouts(options)[name], folder)
+        result, count = json.loads(printed), len(list(folder.glob("*/*")))
+        return (
+            kind,
+            f"{count:,}",
+            name,
+            cores,
+            *(f"{1000 * each / count:.2f}" for each in seconds),
+            len(result["failed"]),
+        )
+
+    def rows():
+        for kind, folder in (("synthetic", regions(options.folder, "palm", 2_000)), ("tongji-tune", tongji)):
+            yield from (row(kind, folder, name, cores) for cores in counts for name in checkouts(options))
+        yield from (
+            row("synthetic", regions(options.folder, "palm", options.photos), "now", cores)
+            for cores in counts
+        )
+
+    if not (tongji := options.folder / "tongji").exists():
+        for palm, own in itertools.islice(
+            itertools.groupby(photos_of("tongji-tune/first"), lambda each: each.label), 200
+        ):
+            (tongji / palm).mkdir(parents=True)
+            for photo in own:
+                shutil.copy(photo.path, tongji / palm)
+    for checkout in checkouts(options).values():
+        enrol(checkout, regions(options.folder, "palm", 200))  # It compiles.
+    counts = sorted({1, usable_cores()})
+    header = "regions", "photos", "code", "cores", "CPU", "wall", "people refused"
+    print_table("`enroll --from` into a new gallery, in ms a photo", header, rows())
 
 
 def score_all(files, probes):
@@ -203,7 +277,9 @@ def agreement(options):
         people, scores, seconds = score_all(large, [probe for probe, _ in some])
         with Gallery(*large) as gallery, gallery.vault.reading() as contents:
             samples = list(contents.shelves.everyone())
-            fetched = median_ms(lambda pair: score_samples(contents, [pair[0].template], samples), some[:1])
+            start = cpu_seconds()
+            score_samples(contents, [some[0][0].template], samples)
+            fetched = f"{1000 * (cpu_seconds() - start):.0f}"
     rows = [
         row("everyone", some, people, scores),
         row("the real samples", pairs, *score_all(real, [probe for probe, _ in pairs])[:2]),
@@ -231,33 +307,44 @@ def hardness(options):
 
 
 def sensors(options):
-    """Estimate for each tuning set how many matches a gallery of 100,000 of its own kind would hide.
+    """Hide each tuning set's palms in the largest gallery, and count the matches that reach the short list.
 
-    A pair is hidden if its sketch ranks below the share of impostor pairs that would fill the short list.
-    That is the worst case, of one sample a person. Each probe's scores are put on one scale, then pooled.
+    Each run of a palm's other photos is taken in turn as enrolled. It counts if any of them matches.
+    casia-tune is left out, as the distractors are made of it.
     """
 
-    def row(tuning):
-        samples = samples_of(MATCHER, regions_of(tuning))
+    def row(tuning, way):
+        regions = regions_of(tuning)
+        samples = samples_of(MATCHER, regions)
         labels, templates = np.array([s.label for s in samples]), np.array([s.template for s in samples])
-        sketches = np.array([MATCHER.sketch(template) for template in templates])
-        threshold = Pipeline(MATCHER, tuning.modality).decider(DEFAULT_FMR).threshold(SIZES[-1])
-        matches, impostors = [], []
-        for at, probe in enumerate(samples):
-            rough, others = MATCHER.score_sketches(probe.template, sketches), labels != probe.label
-            middle, high = np.quantile(rough[others], [0.5, 0.95])
-            rough, own = (rough - middle) / (high - middle), np.setdiff1d(np.flatnonzero(~others), at)
+        sketches, counts = np.array([MATCHER.sketch(each) for each in templates]), np.zeros((2, 2), int)
+        chosen = regions[:: -(-len(regions) // options.probes)]
+        for probe in samples_of(MATCHER, chosen, lambda region: region[:, ::way].copy()):
+            own = np.flatnonzero((labels == probe.label) & [each.path != probe.path for each in samples])
             references = MATCHER.references(templates[own], labels[own])
-            matches += list(
-                rough[own][MATCHER.score([probe.template], references, ["agreement"])[0, 0] >= threshold]
-            )
-            impostors.append(rough[others])
-        listed = np.array(matches) >= np.quantile(np.concatenate(impostors), 1 - SHORT_LIST / SIZES[-1])
-        return tuning.name, len(listed), (~listed).sum(), percent(listed.mean())
+            matches = MATCHER.score([probe.template], references, ["agreement"])[0, 0] >= threshold
+            crowd[: len(own)], room = sketches[own], crowd[: len(own)].copy()
+            rough = MATCHER.score_sketches(probe.template, crowd)
+            listed = matches & (rough[: len(own)] > np.partition(rough[len(own) :], -SHORT_LIST)[-SHORT_LIST])
+            crowd[: len(own)] = room
+            for count, enrolled in zip(counts, (1, PHOTOS_A_PALM), strict=True):
+                some = (np.convolve(each, np.ones(enrolled), "valid") > 0 for each in (matches, listed))
+                count += list(map(np.count_nonzero, some)) if len(own) >= enrolled else 0
+        name = tuning.name + ", mirrored" * (way < 0)
+        return name, *(f"{found:,} of {due:,} ({percent(found / due)})" for due, found in counts)
 
-    header = ("tuning set", "matching pairs", "hidden", "on the short list")
-    print_table(f"Other sensors at {SIZES[-1]:,} samples, estimated", header, map(row, TUNING_SETS))
+    build(options)
+    with Gallery(*files_of(options, SIZES[-1])) as gallery, gallery.vault.reading() as contents:
+        crowd, threshold = (
+            Index().refresh(contents).sketches,
+            contents.decider(DEFAULT_FMR).threshold(SIZES[-1]),
+        )
+    rows = (row(tuning, way) for tuning in (*SCANNED_SETS[1:], PHONE) for way in (1, -1))
+    header = "probes", "one sample a palm", f"{PHOTOS_A_PALM} samples a palm"
+    print_table(f"Matches that the search finds among {SIZES[-1]:,} samples", header, rows)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, open_set, speed, agreement, hardness, sensors, folder=OUT / "galleries", everyone=200)
+    parts = open_set, speed, million, enrolment, agreement, hardness, sensors
+    defaults = {"folder": OUT / "galleries", "released": "", "everyone": 200, "photos": 20_000, "probes": 320}
+    run_parts(__doc__, *parts, **defaults)

@@ -129,7 +129,7 @@ def test_photos_of_one_palm_are_searched_for_together_and_a_stray_one_alone(gall
     )
     with pytest.raises(DuplicateError, match="as '7'"):
         gallery.enroll("new", [*own, draw_palm(7, 1)])
-    assert [len(each) for each in fetched if each] == [SHORT_LIST // 2, SHORT_LIST]
+    assert [len(each) for each in fetched if each] == [1, SHORT_LIST]
     with pytest.raises(DuplicateError, match="as '7'"):
         gallery.enroll("new", [draw_palm(7, shot) for shot in range(1, 1 + search.POOLED)])
 

@@ -36,7 +36,7 @@ def plain_score(probe, reference, how):
         corner = steps[list(point)]
         own = np.where(describe(reference.astype(np.int16), corner[None], basis)[0] > 0, 1, -1)
         moves = PLACES - corner
-        tried = (np.hypot(*moves.T) <= POC.reach) & (moves.sum(axis=1) % how.sparseness == 0)
+        tried = (np.hypot(*moves.T) <= POC.reach) & (moves @ [1, how.lattice[0]] % how.lattice[1] == 0)
         heights = np.where(tried, (signs == own).sum(axis=1) * 2 / how.bits_heeded - 1, -1)
         peaks[point] = max(heights.max() - how.floor, 0), moves[heights.argmax()]
     score = 0

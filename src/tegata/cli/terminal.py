@@ -73,8 +73,9 @@ def say_result(result: Any, line: str, as_json: bool) -> None:
 def say_table(rows: Sequence[Sequence[str]], left: int = 1) -> None:
     """Print rows in columns, the first so many aligned left and the others right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        say("   ".join(f"{cell:{'<>'[at >= left]}{widths[at]}}" for at, cell in enumerate(row)).rstrip())
+    form = "   ".join(f"{{:{'<>'[at >= left]}{width}}}" for at, width in enumerate(widths))
+    lines = (form.format(*row).rstrip() for row in rows)
+    _write("\n".join(line if line.isprintable() else printable(line) for line in lines), sys.stdout)
 
 
 def counted(count: int, one: str, many: str = "") -> str:

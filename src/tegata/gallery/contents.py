@@ -82,9 +82,13 @@ class Contents:
         near = self._near(person) + self.samples_aside()
         return [sample for sample in near if sample.person == person]
 
-    def people(self) -> Counter[str]:
-        """Return how many samples each person has."""
-        return Counter(chain(self.shelves.names(), (sample.person for sample in self.samples_aside())))
+    def people(self) -> Iterator[tuple[str, int]]:
+        """Yield each person, and how many samples they have."""
+        aside = Counter(sample.person for sample in self.samples_aside())
+        for counts in self.shelves.counts():
+            counts.update({person: aside.pop(person) for person in aside.keys() & counts})
+            yield from counts.items()
+        yield from aside.items()
 
     def spellings(self, name: str) -> list[str]:
         """Return the enrolled names that read as this one. Only a gallery from format 1 can hold several."""
@@ -133,7 +137,7 @@ class Contents:
         return [sample for sample in samples if sample in taken]
 
     def templates(self, samples: Sequence[Entry]) -> NDArray[Any]:
-        """Return usable samples' templates along the first axis of a read-only array."""
+        """Return usable samples' templates along the first axis of an array."""
         stale = (
             [each for each in samples if self._is_outdated(self.shelves.number_of(each.person))]
             if self.is_stale
@@ -141,8 +145,11 @@ class Contents:
         )
         derived = self.derive(stale)
         stored = iter(self.sample_rows.templates(sample for sample in samples if sample not in derived))
-        parts = [derived[sample].tobytes() if sample in derived else next(stored) for sample in samples]
-        return np.frombuffer(b"".join(parts), self.pipeline.matcher.template_type)
+        layout = self.pipeline.matcher.template_type
+        joined = np.empty((len(samples), layout.itemsize), np.uint8)
+        for row, sample in zip(joined, samples, strict=True):
+            row[:] = memoryview(derived[sample].tobytes() if sample in derived else next(stored))
+        return np.frombuffer(joined, layout)
 
     def derive(self, samples: Sequence[Entry]) -> dict[Entry, Any]:
         """Return, from its record, the template of each sample that the matcher takes."""

@@ -5,12 +5,14 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar, Unpack
 
 from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
+from tegata._support.memory import collector_paused
 from tegata._support.parallel import Progress, no_progress
 from tegata.errors import PhotoError, TegataError
 from tegata.gallery import backup, people
@@ -268,9 +270,10 @@ class Gallery:
 
     def people(self) -> list[Member]:
         """Return who is enrolled, sorted by name."""
-        with self.vault.reading() as contents:
-            counts = contents.people()
-        return [Member(person, counts[person]) for person in sorted(counts)]
+        with collector_paused():
+            with self.vault.reading() as contents:
+                members = list(starmap(Member, contents.people()))
+            return sorted(members, key=attrgetter("person"))
 
     def knows(self, person: str) -> bool:
         """Tell whether someone of this name is enrolled."""

@@ -9,7 +9,7 @@ from tegata.gallery.tokens import Grant
 from tegata.regions.detection import Side
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # A frozen one takes three times as long to make, and a list has very many.
 class Member:
     """An enrolled person, and how many samples they have."""
 
@@ -17,7 +17,7 @@ class Member:
     samples: int
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Enrolment(Member):
     """A person after an enrolment, and how many of their samples it added.
 

@@ -1,5 +1,6 @@
 """Search a gallery: rank everyone by their sketches, and score the best in full."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,7 +17,9 @@ SHORT_LIST = 128
 """How many samples a search scores at least. Twice as many find hardly a match more on the tuning sets."""
 
 POOLED = 5
-"""From so many photos of one palm or face, their ranking together finds with half the list what theirs do."""
+"""From so many photos of one palm or face, their ranking together needs a shorter list than each alone."""
+
+_POOLED_SHARE = 0.02  # of the samples, within an eighth and a half of the short list
 
 _TEMPLATES_AT_ONCE = 2048  # bounds the memory of a search that has no short list
 
@@ -58,9 +61,10 @@ def search_others(
         rows = _take_best(rough[0], SHORT_LIST)
     else:  # Together they raise a faint match, but would drown one that only a single photo has.
         alone, together = rough.max(axis=0), rough.sum(axis=0)
-        rows = _take_best(alone, -(-SHORT_LIST // 8))
+        count = math.ceil(np.clip(_POOLED_SHARE * len(alone), SHORT_LIST / 8, SHORT_LIST / 2))
+        rows = _take_best(alone, math.ceil(count / 8))
         together[rows] = -np.inf
-        rows = np.append(rows, _take_best(together, SHORT_LIST // 2 - len(rows)))
+        rows = np.append(rows, _take_best(together, count - len(rows)))
     samples = catalogue.samples(rows)
     return samples, score_samples(contents, probes, samples)
 

@@ -1,9 +1,8 @@
 """The shelves, which list a gallery's samples and hold their sketches. Each person's are all on one."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -46,10 +45,10 @@ class Shelves:
     def everyone(self) -> Iterator[Entry]:
         return (sample for number in range(SHELVES) for sample in self.samples(number))
 
-    def names(self) -> Iterator[str]:
-        """Yield the person of each sample, much sooner than `everyone` could."""
+    def counts(self) -> Iterator[Counter[str]]:
+        """Yield for each shelf how many samples its people have, much sooner than `everyone` could."""
         listings = self._rows.read([Place.of(_LISTING, id) for id in self._state.shelves if id])
-        return map(itemgetter(0), chain.from_iterable(map(json.loads, listings)))
+        return (Counter(map(itemgetter(0), json.loads(listing))) for listing in listings)
 
     def sketches(self, number: int) -> bytes:
         """Return those of a shelf that is not outdated, joined in the order of its samples."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Flags, Floats, Pixels
+from tegata._support.arrays import Flags, Floats, Integers, Pixels, Points
 from tegata.errors import PhotoError
 from tegata.matching.texture import GAIN, Scale, extract_texture
 
@@ -101,7 +101,7 @@ def _is_drawn(region: Pixels) -> bool:
         region.astype(np.float32), (DISTINCTNESS.thumbnail.side,) * 2, interpolation=cv2.INTER_AREA
     )
     # Print has edges all over. The few of a shadow or a black corner must not count.
-    detail = np.percentile(np.abs(small - blur(small, DISTINCTNESS.thumbnail.shading)), 70)
+    detail = _quantiles(np.abs(small - blur(small, DISTINCTNESS.thumbnail.shading)), 0.7)
     if blur(small).std() < DISTINCTNESS.least_shaded * detail:
         return True
     levels, count = np.sort(small, axis=None), int(DISTINCTNESS.ground * small.size)
@@ -125,36 +125,49 @@ def _typical_share(detail: Floats, covered: Flags) -> float:
     """Give the median detail over the strongest, clear of the edges of blank parts."""
     inner = cv2.erode(covered.astype(np.uint8), np.ones((9, 9)))
     inner = cv2.resize(inner, detail.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    typical, strong = np.percentile(np.abs(detail[inner > 0]), [50, 95]) if inner.any() else (0, 1)
+    typical, strong = _quantiles(np.abs(detail[inner > 0]), [0.5, 0.95]) if inner.any() else (0, 1)
     return float(typical / (strong + 1e-6))
+
+
+def _quantiles(values: Floats, shares: float | list[float]) -> Any:
+    """As `np.quantile`, whose checks take several times as long as the work."""
+    return np.interp(np.multiply(shares, values.size - 1), np.arange(values.size), np.sort(values, axis=None))
 
 
 def _repetition(values: NDArray[np.float32], repeats: tuple[float, float]) -> float:
     padded, far, overlap = _lags_between(repeats, len(values))
-    correlation = np.fft.irfft2(np.abs(np.fft.rfft2(values, (padded, padded))) ** 2)
-    return float((correlation[far] / overlap).max() / (correlation[0, 0] + 1))
+    margin = padded - len(values)
+    spectrum = cv2.dft(cv2.copyMakeBorder(values, 0, margin, 0, margin, cv2.BORDER_CONSTANT))
+    power = cv2.mulSpectrums(spectrum, spectrum, 0, conjB=True)
+    correlation = cv2.idft(power, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
+    return float((correlation.take(far) / overlap).max() / (correlation[0, 0] + 1))
 
 
 @cache
-def _lags_between(repeats: tuple[float, float], side: int) -> tuple[int, Flags, Floats]:
+def _lags_between(repeats: tuple[float, float], side: int) -> tuple[int, Integers, Floats]:
     """Give the side of a correlation, which of its lags lie in the range, and the overlap at each."""
     padded = side + int(repeats[1]) + 2
     lags = np.abs(np.fft.fftfreq(padded, 1 / padded))
     far = np.digitize(np.hypot(lags[:, None], lags), repeats) == 1
-    return padded, far, np.outer(1 - lags / side, 1 - lags / side)[far]
+    return padded, np.flatnonzero(far), np.outer(1 - lags / side, 1 - lags / side)[far]
 
 
 def _least_swept(values: NDArray[np.float32]) -> float:
     """Give the share of the gradients that lies along the rigid motion which changes the image least."""
     gradients = (cv2.Scharr(values, -1, 1, 0) + 1j * np.asarray(cv2.Scharr(values, -1, 0, 1)))[1:-1, 1:-1]
-    y, x = np.indices(gradients.shape) / len(gradients) - 0.5
-    # For a shift right, a shift down and a turn, the real part is the gradient along it, the other across.
-    swept = np.stack([gradients, -1j * gradients, (-y - 1j * x) * gradients]).reshape(3, -1)
+    swept = _motions(len(gradients)) * gradients.ravel()
     along, across = swept.real @ swept.real.T, swept.imag @ swept.imag.T
     return float(np.linalg.eigvals(np.linalg.solve(along + across + np.eye(3), along)).real.min())
+
+
+@cache
+def _motions(side: int) -> Points:
+    """A shift right, a shift down and a turn. Times a gradient, the real part is the one along it."""
+    y, x = np.indices((side, side)).reshape(2, -1) / side - 0.5
+    return np.array(np.broadcast_arrays(1, -1j, -y - 1j * x))
 
 
 def _alignment(values: NDArray[np.float32]) -> float:
     x, y = cv2.Scharr(values, -1, 1, 0), cv2.Scharr(values, -1, 0, 1)
     across, along, energy = (cv2.blur(each, (12, 12)) for each in (x * x - y * y, 2 * x * y, x * x + y * y))
-    return float(np.hypot(across, along).sum() / energy.sum())
+    return float(np.sqrt(across * across + along * along).sum() / energy.sum())

@@ -19,7 +19,7 @@ def list_people(
     with tegata.Gallery(location, key) as gallery:
         people = gallery.people()
     if as_json:
-        say_json(people)
+        say_json(list(map(vars, people)))
     elif people:
         say_table([("Person", "Samples"), *((each.person, f"{each.samples:,}") for each in people)])
     else:

@@ -10,7 +10,7 @@ import sqlalchemy as sql
 from tegata.errors import GalleryError, TamperingError
 
 _ROWS_AT_ONCE = 64
-_IDS_AT_ONCE = 500  # well below either database's limit on parameters
+_IDS_AT_ONCE = 32  # Memory for more rows would come fresh from the system each time, which is slow.
 
 
 _TABLES = sql.MetaData()

@@ -91,6 +91,8 @@ class SqliteStore(Store):
             connection.exec_driver_sql("PRAGMA secure_delete = ON")
             connection.exec_driver_sql("PRAGMA synchronous = EXTRA")
             connection.exec_driver_sql("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache.
+        else:  # A reader seldom needs a page twice, and fresh memory is slow.
+            connection.exec_driver_sql("PRAGMA cache_size = 32")
         connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def _foreign(self) -> GalleryError:

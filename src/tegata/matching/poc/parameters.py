@@ -181,13 +181,13 @@ class Pass(NamedTuple):
     Attributes:
         bits_heeded: Of a block's bits, those where the probe is strongest. Noise flips the others.
         damping: A frequency's strength counts by exp(-damping * radians²), as high ones bear no shift.
-        sparseness: One place in so many is tried. Peaks are wide enough for that.
+        lattice: (a, n). A move is tried if n divides x + a y. Peaks are wide enough for that.
         floor: The correlation of signs that a peak has by chance.
     """
 
     bits_heeded: int
     damping: float
-    sparseness: int
+    lattice: tuple[int, int]
     floor: float
 
 
@@ -208,8 +208,8 @@ class SketchParameters(NamedTuple):
     grid: int = 5
     inset: int = 2
     slack: float = 5.0
-    quick: Pass = Pass(bits_heeded=31, damping=0.15, sparseness=3, floor=0.4)
-    thorough: Pass = Pass(bits_heeded=52, damping=0.0, sparseness=2, floor=0.3)
+    quick: Pass = Pass(bits_heeded=31, damping=0.15, lattice=(2, 5), floor=0.4)
+    thorough: Pass = Pass(bits_heeded=52, damping=0.0, lattice=(1, 2), floor=0.3)
     kept: float = 0.05
     least_kept: int = 2048
 

@@ -98,7 +98,7 @@ def _make_grid() -> _Grid:
 def _make_plan(how: Pass) -> Plan:
     grid, (links, tightness) = _make_grid(), link_neighbours(SKETCH.grid)
     moves = grid.places - grid.corners[:, None]
-    tried = (moves.sum(axis=2) % how.sparseness == 0) & ((moves**2).sum(axis=2) <= POC.reach**2)
+    tried = (moves @ [1, how.lattice[0]] % how.lattice[1] == 0) & ((moves**2).sum(axis=2) <= POC.reach**2)
     points, places = map(np.copy, np.nonzero(tried))
     packed = (moves[tried] + POC.reach) @ [2**MOVE_DIGITS, 1]
     changes = packed ^ np.roll(packed, 1) * (points == np.roll(points, 1))

@@ -146,9 +146,9 @@ def _find_block(point: int, picks: Integers, plan: Plan, group: _Group, words: I
     ones, found = spread(-1), point * ITEMS
     least = ones, ones, ones, ones, ones, ones
     for trial in range(start, stop):
-        coming = group.starts[np.uintp(ITEMS + (trial >> 1 & ITEMS - 1))] + (trial & 1) * 48
-        for word in range(0, 48, 16):
-            prefetch(words, coming + word)
+        if trial < ITEMS:
+            for word in range(0, _SIDE * _LINE_WORDS + 16, 16):
+                prefetch(words, group.starts[np.uintp(ITEMS + trial)] + word)
         first, to = plan.places[np.uintp(trial)] * heeded, (trial - start) * WIDTH
         if heeded == _QUICK_BITS:
             least = _lower_quickly(least, group.block, picks, first, group.lowered, to)

@@ -63,7 +63,7 @@ class PointwiseMatcher(ABC):
         """Find the points of all references in each probe in turn."""
 
     def references(self, templates: Sequence[Template], labels: Sequence[str]) -> Stack:
-        return Stack(np.array(templates), tuple(labels))
+        return Stack(np.asarray(templates), tuple(labels))
 
     def correspond(self, reference: Template, probe: Template) -> Correspondences:
         """Find the corresponding points of two templates."""
