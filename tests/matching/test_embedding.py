@@ -150,6 +150,7 @@ def test_the_explanation_shows_both_faces_and_the_score_in_the_verdicts_colour(t
     assert find_face(picture[140:720, :470]).quality > 0
     assert find_face(picture[140:720, 470:930]).quality > 0
     assert (picture[220:630, 1080:] == colour).all(axis=2).any(axis=1).all()
+    assert (picture[:, -10:] == 255).all()  # No text runs off the edge.
 
 
 def test_without_its_model_a_run_ends_at_once_and_makes_no_gallery(folder, tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from tegata.keys import Key
 from tegata.regions.preparation import prepare_face
 from tegata.scrambling import scramble
 from tegata.scrambling.audit import run as auditing
+from tegata.scrambling.audit.posture import Posture
 from tegata.scrambling.audit.seams import guess_block
 
 KEY = Key("etc", bytes(range(32)))
@@ -70,3 +71,11 @@ def test_the_block_size_shows(faces, block):
 def test_noise_is_not_called_whole():
     noise = np.random.default_rng(0).integers(0, 256, (5, 32, 32), np.uint8)
     assert not auditing.reassemble(noise, 8)[1]
+
+
+@pytest.mark.parametrize("person", range(8))
+def test_a_face_is_stood_upright_from_any_turn(person):
+    face = prepare_face(draw_face_region(person))
+    for turned in (face, face[::-1], face.T, face[::-1].T):
+        posture = replace(Posture.guess(turned[None], face.shape), invert=False)
+        assert np.array_equal(posture.apply(turned), face)

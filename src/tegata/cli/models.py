@@ -42,7 +42,8 @@ def _show(as_json: bool) -> None:
     if as_json:
         say_json(listed)
         return
-    say_table([("Network", "State", "Licence"), *((each.name, each.state, each.licence) for each in listed)])
+    rows = [(each.name, each.state, each.licence) for each in listed]
+    say_table([("Network", "State", "Licence"), *rows], left=3)
     for each in listed:
         if each.source != SOURCE:
             say(f"The place of {each.name} is {each.path}")

@@ -41,7 +41,7 @@ def _draw_strangers(axes: Axes, decision: Decision, strangers: Thresholds) -> No
     axes.set(yscale="log", ylim=(_RATES[-1], _RATES[0]))
     axes.yaxis.set_major_formatter(lambda rate, _: f"1 in {1 / rate:,.0f}")
     axes.minorticks_off()
-    axes.set_title("How many strangers reach a score, by the calibration", loc="left", fontsize=11, color=INK)
+    axes.set_title("Strangers who reach a score, as calibrated", loc="left", fontsize=11, color=INK)
     axes.set_xlabel("score", color=FAINT)
     axes.tick_params(labelsize=9, colors=FAINT)
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3, frameon=False, labelcolor=INK)
