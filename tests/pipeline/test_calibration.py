@@ -6,6 +6,7 @@ import pytest
 from tegata.errors import TegataError, UndecidedError
 from tegata.matching import choose_scores, create_matcher
 from tegata.pipeline import Pipeline
+from tegata.pipeline.calibration import Calibration
 from tegata.regions import MODALITIES
 
 
@@ -33,6 +34,22 @@ def test_no_decision_beyond_the_calibration():
 def test_samples_may_share_the_lowest_fmr_along_the_same_tail():
     thresholds = [Pipeline.choose().decider(1e-9).threshold(samples) for samples in (1, 10, 100, 1000)]
     assert np.diff(thresholds) == pytest.approx([thresholds[1] - thresholds[0]] * 3, rel=1e-4)
+
+
+def test_the_tail_of_a_bounded_score_never_passes_its_best():
+    decider = Pipeline.choose(modality="face").decider(1e-10)
+    gaps = 1 - np.array([decider.threshold(10**power) for power in range(8)])
+    assert gaps.min() > 0
+    assert gaps[1:] / gaps[:-1] == pytest.approx(
+        (gaps[0] / (1 - decider.thresholds.at(1e-6, 1))) ** 0.25, 1e-4
+    )
+
+
+def test_a_single_threshold_decides_but_has_no_tail():
+    calibration = Calibration("It", {-4: 0.5})
+    assert (calibration.at(1e-4, 1), calibration.at(1e-3, 10)) == (0.5, 0.5)
+    with pytest.raises(UndecidedError, match="down to"):
+        calibration.at(1e-4, 2)
 
 
 def test_a_new_version_of_the_matcher_has_no_thresholds(monkeypatch):

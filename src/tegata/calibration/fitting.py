@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tegata._support.arrays import Floats
+from tegata.pipeline.calibration import bounded, unbounded
 
 EXPONENTS = np.array([-1, -2, -3, -4, -5, -6, -10])
 """log10 of the FMRs that get a threshold. Those between are interpolated."""
@@ -65,16 +66,6 @@ def fit_own_thresholds(impostor: Floats, measured: float, known: Floats | None, 
         excess = unbounded(fitted, best)[-1] - np.interp(-math.log10(measured), -EXPONENTS, known)
         bounds.append(np.where(rates < measured, bounded(known + max(excess, 0), best), -np.inf))
     return np.maximum.accumulate(np.max(bounds, axis=0))
-
-
-def unbounded(scores: Floats, best: float | None) -> Floats:
-    """Stretch scores that end at `best`, so that their tail is about exponential like that of others."""
-    return scores if best is None else -np.log(np.maximum(best - scores, 1e-9, dtype=np.float64))
-
-
-def bounded(scores: Floats, best: float | None) -> Floats:
-    """Undo `unbounded`."""
-    return scores if best is None else best - np.exp(-scores)
 
 
 def just_above(scores: Floats) -> Floats:

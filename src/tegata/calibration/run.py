@@ -23,7 +23,7 @@ from tegata.evaluation.tiles import score_on_cores
 from tegata.images.folders import Failure
 from tegata.images.labels import LabelledPhoto
 from tegata.matching import Matcher, MatcherLike, MatcherOptions, choose_scores
-from tegata.matching.protocols import Bounded, Learns
+from tegata.matching.protocols import Learns
 from tegata.pipeline import Pipeline
 from tegata.pipeline.calibration import Calibration
 from tegata.pipeline.own_calibration import OwnCalibration
@@ -117,7 +117,7 @@ def calibrate(
     table = _score_all(engine, samples, score, progress)
     names, labels = np.unique(np.array([sample.label for sample in samples], object), return_inverse=True)
 
-    best = engine.best_score if isinstance(engine, Bounded) else None
+    best = pipeline.best_score
     sure = sure_score(table, labels, best)
     strays = find_strays(table, labels, sure)
     if judge and (judge, judge.deciding_score) != (pipeline, score):  # A weak matcher is sure of little.
@@ -133,6 +133,7 @@ def calibrate(
     impostor = of_strangers(table, labels)
     known = _known_thresholds(pipeline.for_faces() if misjudged(pipeline, samples) else pipeline, score)
     thresholds = fit_own_thresholds(impostor, measured, known, best).tolist()
+    curve = Calibration("", dict(zip(EXPONENTS.tolist(), thresholds, strict=True)), best)
     result = FolderCalibration(
         settings=pipeline.settings,
         derivation=pipeline.identity,
@@ -146,7 +147,7 @@ def calibrate(
         failed=failed,
         misfiled=misfiled,
         alike=tuple((names[one], names[other]) for one, other in _alike(table, labels, sure)),
-        rates=_rates(thresholds, measured, table, labels),
+        rates=_rates(curve, measured, table, labels),
     )
     if out is not None:
         result.save(out)
@@ -206,8 +207,7 @@ def _alike(table: Floats, labels: Integers, sure: float) -> list[tuple[int, int]
     return [pair for pair, _ in pairs.most_common(_NAMED)]
 
 
-def _rates(thresholds: list[float], measured: float, table: Floats, labels: Integers) -> tuple[Rate, ...]:
-    curve = Calibration("", dict(zip(EXPONENTS.tolist(), thresholds, strict=True)))
+def _rates(curve: Calibration, measured: float, table: Floats, labels: Integers) -> tuple[Rate, ...]:
     others = np.bincount(labels)[labels] - 1
     own, others = best_of_own(table, labels)[others > 0], others[others > 0].tolist()
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tegata._support.arrays import Floats, Integers
-from tegata.calibration.fitting import bounded, unbounded
+from tegata.pipeline.calibration import bounded, unbounded
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from importlib.resources import files
 
 import numpy as np
 
+from tegata._support.arrays import Floats
 from tegata.errors import UndecidedError
 
 
@@ -18,10 +19,12 @@ class Calibration:
     Attributes:
         subject: What to call the score in messages.
         curve: Its threshold at some values of log10 FMR, or None if it is not calibrated.
+        best: Where the scores end, if they do.
     """
 
     subject: str
     curve: dict[int, float] | None
+    best: float | None = None
 
     def at(self, fmr: float, attempts: int) -> float:
         """Return the threshold at which each of a stranger's attempts has its share of the FMR."""
@@ -31,16 +34,27 @@ class Calibration:
                 "Make one with tegata calibrate, and pass it as --calibration."
             )
         exponents, thresholds = zip(*sorted(self.curve.items()), strict=True)
-        if math.log10(fmr) < exponents[0] - 1e-9:
+        exponent = math.log10(fmr) - math.log10(attempts)
+        if (math.log10(fmr) if len(exponents) > 1 else exponent) < exponents[0] - 1e-9:
             raise UndecidedError(
                 f"{self.subject} is calibrated down to an FMR of {10 ** exponents[0]:g}. Ask for more."
             )
-        exponent = math.log10(fmr) - math.log10(attempts)
-        slope = (thresholds[0] - thresholds[1]) / (
-            exponents[1] - exponents[0]
-        )  # The tail goes on as it ends.
-        beyond = slope * max(exponents[0] - exponent, 0)
-        return float(np.float32(np.interp(exponent, exponents, thresholds) + beyond))
+        threshold = np.interp(exponent, exponents, thresholds)
+        if exponent < exponents[0] - 1e-9:  # The tail goes on as it ends.
+            last, before = unbounded(np.array(thresholds[:2]), self.best)
+            slope = (last - before) / (exponents[1] - exponents[0])
+            threshold = np.maximum(threshold, bounded(last + slope * (exponents[0] - exponent), self.best))
+        return float(np.float32(threshold))
+
+
+def unbounded(scores: Floats, best: float | None) -> Floats:
+    """Stretch scores that end at `best`, so that their tail is about exponential like that of others."""
+    return scores if best is None else -np.log(np.maximum(best - scores, 1e-9, dtype=np.float64))
+
+
+def bounded(scores: Floats, best: float | None) -> Floats:
+    """Undo `unbounded`."""
+    return scores if best is None else best - np.exp(-scores)
 
 
 @cache

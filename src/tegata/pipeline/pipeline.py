@@ -19,6 +19,7 @@ from tegata.images import Photo, Picture, read_photo
 from tegata.matching import MatcherLike, MatcherOptions, create_matcher
 from tegata.matching.catalogue import options_of, restore_matcher
 from tegata.matching.protocols import (
+    Bounded,
     Calibrated,
     Learns,
     Matcher,
@@ -183,6 +184,11 @@ class Pipeline:
             self.matcher.deciding_score if isinstance(self.matcher, Learns) else self.matcher.score_names[0]
         )
 
+    @property
+    def best_score(self) -> float | None:
+        """Where the matcher's scores end, if they do."""
+        return self.matcher.best_score if isinstance(self.matcher, Bounded) else None
+
     def examine(self, photo: Comparable | Probe, name: str | None = None) -> Probe:
         """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
         if isinstance(photo, Probe):
@@ -261,7 +267,7 @@ class Pipeline:
             curve = matcher.calibration(self.modality, score)
         else:
             curve = shipped_curve(matcher.name, self.modality, self.identity, score)
-        return Decider(Calibration(subject, curve), fmr)
+        return Decider(Calibration(subject, curve, self.best_score), fmr)
 
     def misjudges(self, regions: Iterable[Pixels]) -> bool:
         """Tell whether these are cropped faces that would get the far lower thresholds of palms."""
