@@ -3,10 +3,11 @@
 import pytest
 
 import tegata
-from tegata.errors import StoreError
+from tegata.errors import StoreError, UndecidedError
 from tegata.gallery import Member, enrolling
 from tegata.gallery.store import Transaction
 from tegata.images import write_image
+from tegata.matching import create_matcher
 
 SHOTS = {
     "a": [(1, 0), (1, 1)],
@@ -55,3 +56,11 @@ def test_a_batch_that_is_not_stored_leaves_no_trace_in_the_search(location, fold
             gallery.enroll_folder(folder)
         assert (gallery.people(), gallery.identify(palm(1, 3)).person) == ([], None)
         assert len(gallery.enroll_folder(folder).enrolled) == 4
+
+
+def test_a_gallery_that_cannot_decide_stops_the_run_and_blames_nobody(location, folder, monkeypatch):
+    with tegata.Gallery(location, cropped=True) as gallery:
+        gallery.create()
+        monkeypatch.setattr(type(create_matcher()), "version", 99)
+        with pytest.raises(UndecidedError, match="no calibration"):
+            gallery.enroll_folder(folder)

@@ -161,3 +161,14 @@ def test_evaluate_tests_the_threshold_that_a_gallery_would_learn(open_gallery, t
 def test_an_fmr_out_of_range_is_refused(open_gallery, fmr):
     with pytest.raises(TegataError, match="out of range"):
         open_gallery(people=[0], **FACES).verify("p0", face(0, 3), fmr=fmr)
+
+
+def test_a_version_that_could_not_rebuild_leaves_no_model_for_the_other(open_gallery, monkeypatch):
+    def locked(*_):
+        raise StoreError("locked")
+
+    gallery = open_gallery(people=range(5), **FACES)
+    monkeypatch.setattr(learning.EigenfaceMatcher, "version", 99)
+    monkeypatch.setattr("tegata.gallery.vault.rebuild", locked)
+    assert gallery.verify("p0", face(0, 0), fmr=0.1)
+    assert stored_model(gallery) is None

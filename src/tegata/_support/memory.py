@@ -8,10 +8,11 @@ from contextlib import contextmanager
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Spare a short block the searches for cycles, each of which goes through all objects of the process."""
-    was_running = gc.isenabled()
+    if not gc.isenabled():  # Another thread may be about to end its own pause.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_running:
-            gc.enable()
+        gc.enable()

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tegata._support.parallel import Progress, map_on_cores
-from tegata.errors import GalleryError, ModelError, PhotoError, TegataError
+from tegata.errors import GalleryError, ModelError, PhotoError, TegataError, UndecidedError
 from tegata.gallery.contents import Contents
 from tegata.gallery.events import Event, EventLog
 from tegata.gallery.judges import Judge, judge_of
@@ -161,7 +161,7 @@ def _reporting(label: str, result: FolderEnrolment) -> Iterator[None]:
     """Note why a person cannot be enrolled, unless the cause would stop everyone."""
     try:
         yield
-    except (GalleryError, ModelError):
+    except (GalleryError, ModelError, UndecidedError):
         raise
     except TegataError as error:
         result.failed.append(EnrolmentFailure(label, str(error)))

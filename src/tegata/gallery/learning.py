@@ -96,9 +96,9 @@ class ModelJudge:
                 templates: Any = list(contents.templates(samples))
             learnt = matcher.references(templates, people), learner.learn_thresholds(templates, people)
             self._learnt = {stamp: learnt}
-            # A full disk stops no decision, and a model is not stored if the people changed during its fit.
+            # A full disk stops no decision, and a model is stored only beside the templates that it fits.
             with suppress(StoreError), self._vault.writing() as contents:
-                if contents.state.stamp == stamp:
+                if contents.state.stamp == stamp and not contents.is_stale:
                     contents.set_note(MODEL, learner.save_model(*learnt))
             return learnt
 
