@@ -113,9 +113,7 @@ def judge_by_folds(scores: ArrayLike, genuine: ArrayLike, folds: ArrayLike) -> F
     right = np.empty(len(values), bool)
     for held_out in (parts == name for name in names):
         levels, at = np.unique(values[~held_out], return_inverse=True)
-        gains = np.r_[
-            0, np.bincount(at, np.where(same[~held_out], -1, 1)).cumsum()
-        ]  # by rejecting each level
+        gains = np.r_[0, np.bincount(at, np.where(same[~held_out], -1, 1)).cumsum()]  # by rejecting a level
         threshold = np.r_[-np.inf, (levels[:-1] + levels[1:]) / 2, np.inf][gains.argmax()]
         right[held_out] = (values[held_out] >= threshold) == same[held_out]
     return right

@@ -183,9 +183,7 @@ class Access:
             wait = math.ceil(counts[0].wait(now))
             try:
                 answer = decide(guessing.stricter(fmr, counts, waiting=bool(wait)))
-            except (
-                UndecidedError
-            ):  # Learnt thresholds reach no further, so only the wait holds a guesser back.
+            except UndecidedError:  # Learnt thresholds reach no further, so only the wait holds a guesser.
                 if wait:
                     return TooManyAttemptsError(wait), None
                 answer = decide(fmr)

@@ -1,6 +1,5 @@
 """The command that serves a gallery."""
 
-import os
 import shlex
 import sys
 from functools import partial
@@ -61,27 +60,17 @@ def serve(
             gallery,
             server.Address(host, port, tls_cert, tls_key),
             fmr,
-            partial(_announce, gallery, key),
+            partial(_announce, gallery),
             webhook,
         )
 
 
-def _announce(gallery: "tegata.Gallery", key: Path | None, url: str, token: str | None) -> None:
+def _announce(gallery: "tegata.Gallery", url: str, token: str | None) -> None:
     say(f"Serving at {url}")
     if token:
         say(f"Open this admin link, which is shown only once: {url}#token={token}")
         return
-    key_file = key or os.environ.get("TEGATA_KEY_FILE")
-    words = [
-        sys.executable,
-        "-m",
-        "tegata",
-        "token",
-        "create",
-        "--role",
-        "admin",
-        "--gallery",
-        gallery.vault.store.address,
-    ]
-    command = shlex.join(words + (["--key", str(Path(key_file).absolute())] if key_file else []))
+    words = [sys.executable, "-m", "tegata", "token", "create", "--role", "admin"]
+    address, key = gallery.vault.store.address, gallery.vault.keyring.named
+    command = shlex.join([*words, "--gallery", address, *(["--key", str(key)] if key else [])])
     say(f"To sign in there again, paste the token that this prints: {command}")

@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-import numpy as np
-
 from tegata._support.arrays import Floats
 from tegata._support.parallel import map_on_cores
 from tegata.evaluation.samples import Sample
 from tegata.matching.protocols import Matcher
-from tegata.pipeline.scoring import score_templates
+from tegata.pipeline.scoring import link_templates, score_templates
 
 Group: TypeAlias = list[int]
 """Positions among the samples."""
@@ -21,25 +19,17 @@ def find_groups(
 ) -> dict[str, list[Group]]:
     """Return each label's groups, the largest first. A sample without a template is in none.
 
-    Two photos are linked by a score above `level(photos of their label)`. A label whose photos all match
-    costs one score for each.
+    Two photos are linked by a score above `level(photos of their label)`.
     """
     members = defaultdict(list)
     for at, sample in enumerate(samples):
         if sample.template is not None:
             members[sample.label].append(at)
 
-    def sort(left: Group) -> list[Group]:
-        least, groups = level(len(left)), []
-        while left:
-            groups.append(group := [left[0]])
-            left = left[1:]
-            for member in group:  # It grows on the way.
-                if left:
-                    linked = score_among(matcher, score, samples, [member], left)[0] > least
-                    group += np.compress(linked, left).tolist()
-                    left = np.compress(~linked, left).tolist()
-        return sorted(groups, key=len, reverse=True)
+    def sort(own: Group) -> list[Group]:
+        least, templates = level(len(own)), [samples[at].template for at in own]
+        groups = link_templates(matcher, templates, score, lambda scores: scores > least)
+        return sorted(([own[at] for at in group] for group in groups), key=len, reverse=True)
 
     return dict(zip(members, map_on_cores(sort, members.values()), strict=True))
 

@@ -14,11 +14,11 @@ from tegata.gallery.keyring import Keyring
 from tegata.gallery.outbox import Outbox, has_outbox
 from tegata.gallery.results import Backup, Restoration
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.state import FORMAT, SHELVES, State
+from tegata.gallery.state import FORMAT, SHELVES, State, known_head
 from tegata.gallery.store import Store, Transaction
 from tegata.gallery.store.sqlite import SqliteStore
 from tegata.gallery.tokens import load_tokens, save_tokens
-from tegata.gallery.traces import Trace, forget, trace_notes
+from tegata.gallery.traces import forget, trace_notes, traces_of
 from tegata.gallery.vault import Vault
 
 
@@ -154,7 +154,7 @@ def _carry_over(present: _Present, contents: Contents) -> None:
         contents.set_note(name, present.notes.get(name))
     for person in present.people - dict(contents.people()).keys():
         if not contents.spellings(person):  # Traces are shared by all spellings of a name.
-            forget(contents, Trace("attempts", "person", person), Trace("streams", "person", person))
+            forget(contents, *traces_of(person))
     if present.has_outbox:
         Outbox(contents).save()
     if present.days and (log := EventLog(contents)).days != present.days:
@@ -163,9 +163,7 @@ def _carry_over(present: _Present, contents: Contents) -> None:
 
 
 def _sealer_of(transaction: Transaction, keyring: Keyring) -> Sealer:
-    head = transaction.head()
-    if not 1 <= head.format <= FORMAT:
-        raise GalleryError(f"{transaction.name}: it has format {head.format}. Upgrade Tegata to open it.")
+    head = known_head(transaction)
     return Sealer(
         keyring.find_any(head.gallery_id, head.key_id, transaction.name), head.gallery_id, transaction.name
     )

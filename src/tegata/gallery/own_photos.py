@@ -9,7 +9,7 @@ from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
 from tegata.gallery.shelves import Entry
 from tegata.pipeline.record import Record
-from tegata.pipeline.scoring import score_templates
+from tegata.pipeline.scoring import link_templates
 from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
 
@@ -56,20 +56,10 @@ def check_one_person(
 def link(contents: Contents, templates: Sequence[Any]) -> list[list[int]]:
     """Return the positions of the templates that are linked by matches, each group in rising order."""
     pipeline, threshold = contents.pipeline, contents.decider(SAME_FMR).threshold(len(templates) - 1)
-    groups, loose = [], list(range(len(templates)))
-    while loose:
-        group = [loose.pop(0)]
-        for member in group:  # It grows meanwhile.
-            if not loose:
-                break
-            others = [templates[at] for at in loose]
-            (scores,) = score_templates(
-                pipeline.matcher, [templates[member]], others, pipeline.deciding_score
-            )
-            group += [at for at, score in zip(loose, scores, strict=True) if score >= threshold]
-            loose = [at for at, score in zip(loose, scores, strict=True) if not score >= threshold]
-        groups.append(sorted(group))
-    return groups
+    groups = link_templates(
+        pipeline.matcher, templates, pipeline.deciding_score, lambda scores: scores >= threshold
+    )
+    return list(map(sorted, groups))
 
 
 def _side_in(contents: Contents, record: Record) -> Side | None:

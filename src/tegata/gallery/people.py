@@ -8,7 +8,7 @@ from tegata.gallery.events import Event, EventLog
 from tegata.gallery.names import new_name
 from tegata.gallery.results import Dossier, HeldSample, Member
 from tegata.gallery.shelves import Entry
-from tegata.gallery.traces import Page, Trace, forget
+from tegata.gallery.traces import Page, forget, traces_of
 from tegata.pipeline.record import Record
 
 
@@ -17,7 +17,9 @@ def show(contents: Contents, person: str) -> Dossier:
     held = [
         _held(*each, each[0] not in aside) for each in zip(samples, contents.records(samples), strict=True)
     ]
-    failures, marks = (page.get(page.key, []) for page in (Page(contents, each) for each in _traces(person)))
+    failures, marks = (
+        page.get(page.key, []) for page in (Page(contents, each) for each in traces_of(person))
+    )
     return Dossier(person, held, EventLog(contents).read(person=person), next(iter(failures), 0), marks)
 
 
@@ -29,7 +31,7 @@ def remove(contents: Contents, person: str, sample: str | None, terminal: str | 
     contents.remove(chosen)
     log, stays = EventLog(contents), len(chosen) < len(own)
     if not stays:
-        forget(contents, *_traces(person))
+        forget(contents, *traces_of(person))
         log.rewrite(person, lambda event: None)
     log.append(Event(kind="remove", person=person if stays else None, terminal=terminal))
     return Member(person, len(chosen))
@@ -43,7 +45,7 @@ def rename(contents: Contents, person: str, name: str, terminal: str | None) -> 
             f"'{min(taken)}' is enrolled already, and people are not merged. Choose another name."
         )
     contents.move(samples, name)
-    for old, new in zip(_traces(person), _traces(name), strict=True):
+    for old, new in zip(traces_of(person), traces_of(name), strict=True):
         value = (page := Page(contents, old)).get(page.key)
         forget(contents, old, new)
         if value:
@@ -53,10 +55,6 @@ def rename(contents: Contents, person: str, name: str, terminal: str | None) -> 
     log.rewrite(person, lambda event: replace(event, person=name))
     log.append(Event(kind="rename", person=name, terminal=terminal))
     return Member(name, len(samples))
-
-
-def _traces(person: str) -> tuple[Trace, Trace]:
-    return Trace("attempts", "person", person), Trace("streams", "person", person)
 
 
 def _held(sample: Entry, record: Record, usable: bool) -> HeldSample:

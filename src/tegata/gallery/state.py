@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from tegata.errors import GalleryError
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.store import Head
+from tegata.gallery.store import Head, Transaction
 
 FORMAT = 2
 SHELVES = 1024
@@ -47,3 +48,12 @@ class State:
     def seal(self, sealer: Sealer) -> Head:
         body = sealer.seal(json.dumps(vars(self)).encode(), b"head/%d" % self.format)
         return Head(sealer.gallery_id, self.format, sealer.key_id, body)
+
+
+def known_head(transaction: Transaction) -> Head:
+    """Return the head, or raise if it has a format that this version cannot read."""
+    if not 1 <= (head := transaction.head()).format <= FORMAT:
+        raise GalleryError(
+            f"{transaction.name}: the gallery has format {head.format}. Upgrade Tegata to open it."
+        )
+    return head

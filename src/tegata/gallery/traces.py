@@ -39,6 +39,11 @@ class Page(dict[str, Any]):
         self._contents.set_note(self._note, json.dumps(self).encode() if self else None)
 
 
+def traces_of(person: str) -> tuple[Trace, Trace]:
+    """Return where a person's failures are counted, and where their streams are marked."""
+    return Trace("attempts", "person", person), Trace("streams", "person", person)
+
+
 def trace_notes(contents: Contents) -> list[str]:
     """Return the names of the notes that hold traces."""
     return [name for name in contents.state.notes if name.startswith(("attempts/", "streams/"))]

@@ -19,7 +19,7 @@ from tegata.gallery.contents import Contents
 from tegata.gallery.keyring import PURPOSE, Keyring
 from tegata.gallery.rebuilding import rebuild
 from tegata.gallery.sealing import Sealer
-from tegata.gallery.state import FORMAT, State
+from tegata.gallery.state import FORMAT, State, known_head
 from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike, refuse_existing
 from tegata.pipeline import Pipeline
@@ -187,11 +187,7 @@ class Vault:
             )
 
     def _open(self, transaction: Transaction) -> Contents:
-        head, sealer = transaction.head(), self._sealer
-        if not 1 <= head.format <= FORMAT:
-            raise GalleryError(
-                f"{self.name}: the gallery has format {head.format}. Upgrade Tegata to open it."
-            )
+        head, sealer = known_head(transaction), self._sealer
         if sealer and sealer.gallery_id != head.gallery_id:
             raise GalleryError(
                 f"{self.name}: another gallery has taken its place. If that is meant, open it anew."

@@ -15,9 +15,7 @@ _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COMMENT = b"comment\0"
 _SUB, _UP = 1, 2  # The filters that are quick both to apply and to undo.
 _BYTES_AT_ONCE = 2**20
-_SAMPLING = (
-    61  # A row's filter is chosen on one byte in so many. A prime, so as not to keep step with blocks.
-)
+_SAMPLING = 61  # One byte in so many chooses a row's filter. A prime keeps no step with blocks.
 
 
 def encode_png(pixels: Pixels, comment: str) -> bytes:

@@ -13,18 +13,13 @@ from tegata.regions.framing import shrink
 from tegata.regions.palm.landmarks import KNUCKLES, THUMB, TIPS, WRIST, Landmarks, read_landmarks
 from tegata.regions.palm.outline import is_colourless
 from tegata.regions.palm.parameters import HAND, PALM_FRAMING
-from tegata.regions.palm.sampling import within
 from tegata.regions.palm.spotting import spot_hands, tinted
+from tegata.regions.sampling import within
 
 _TIPS = np.array([THUMB[-1], *TIPS])
-_FIRMNESS = np.where(
-    np.isin(range(21), [WRIST, THUMB[0], *KNUCKLES]), 1, 0.03
-)  # The fingers only steady a fit.
+_FIRMNESS = np.where(np.isin(range(21), [WRIST, THUMB[0], *KNUCKLES]), 1, 0.03)  # Fingers only steady a fit.
 _STRAIGHT = 0.7  # Palm lengths that the fingers of an open hand reach, on average.
-_THUMB_CLEAR = (
-    0.7,
-    1.0,
-)  # Palm lengths from the little finger's knuckle: a thumb on the palm, and beside it.
+_THUMB_CLEAR = 0.7, 1.0  # Palm lengths from the little finger's knuckle: a thumb on the palm, and beside it.
 
 
 def _search(pixels: Pixels) -> Sighting | None:

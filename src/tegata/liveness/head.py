@@ -14,7 +14,7 @@ from tegata.regions.face.mesh import FEATURES, Mesh, fit_mesh
 from tegata.regions.face.parameters import FACE, FACE_FRAMING
 from tegata.regions.face.search import search
 from tegata.regions.framing import resize
-from tegata.regions.palm.sampling import coordinates, within
+from tegata.regions.sampling import coordinates, within
 
 _LEFT, _RIGHT = [33, 133, 234, 93, 61, 127], [263, 362, 454, 323, 291, 356]  # Mirror images in the mesh.
 _FRONTAL = (3, 25)  # Degrees up to which a face matches best, and from which it is no probe.

@@ -19,7 +19,7 @@ from tegata.images import to_grey
 from tegata.liveness.sighting import Sighting
 from tegata.networks import Window
 from tegata.regions.framing import resize
-from tegata.regions.palm.sampling import coordinates, within
+from tegata.regions.sampling import coordinates, within
 
 _SIDE = 96  # Pixels of the square that is compared, like the lengths below.
 _PADDING = 1.25  # Its side over that of the landmarks' box.

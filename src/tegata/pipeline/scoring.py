@@ -1,11 +1,11 @@
 """Ask a matcher for scores, and check its answer: it may be a user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from tegata._support.arrays import Floats
+from tegata._support.arrays import Flags, Floats
 from tegata.errors import TegataError
 from tegata.matching.protocols import Matcher, References
 
@@ -33,3 +33,25 @@ def score_templates(matcher: Matcher, probes: Sequence[Any], templates: Any, nam
     references = matcher.references(templates, [""] * len(templates))
     table: Floats = score_references(matcher, probes, references, [name])[0]
     return table
+
+
+def link_templates(
+    matcher: Matcher, templates: Sequence[Any], name: str, links: Callable[[Floats], Flags]
+) -> list[list[int]]:
+    """Return the positions of the templates that chains of matches join, each group from its first on.
+
+    Templates that all match cost one score each.
+
+    Args:
+        links: Tells which of some scores are matches.
+    """
+    groups, loose = [], list(range(len(templates)))
+    while loose:
+        groups.append(group := [loose.pop(0)])
+        for member in group:  # It grows meanwhile.
+            if loose:
+                others = [templates[at] for at in loose]
+                linked = links(score_templates(matcher, [templates[member]], others, name)[0])
+                group += np.compress(linked, loose).tolist()
+                loose = np.compress(~linked, loose).tolist()
+    return groups

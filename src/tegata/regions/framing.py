@@ -12,6 +12,7 @@ import numpy as np
 
 from tegata._support.arrays import Floats, Pixels
 from tegata.images import to_grey
+from tegata.images.decoders import fitted
 
 CROPPED_VERSION = 0
 """The version of a `Surround` that the user cut: it is the region, and its anchors are its top corners."""
@@ -123,7 +124,4 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
 def shrink(pixels: Pixels, max_side: int) -> Pixels:
     """Return the image with no side longer than `max_side`."""
     height, width = pixels.shape[:2]
-    scale = max_side / max(height, width)
-    return (
-        resize(pixels, max(1, round(width * scale)), max(1, round(height * scale))) if scale < 1 else pixels
-    )
+    return resize(pixels, *fitted((width, height), max_side)) if max(height, width) > max_side else pixels

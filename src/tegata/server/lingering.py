@@ -20,9 +20,7 @@ class Lingering:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or "close" not in Headers(scope=scope).get("connection", "").lower():
-            return await self._app(
-                scope, receive, send
-            )  # On a connection that stays, Uvicorn drops the rest.
+            return await self._app(scope, receive, send)  # If the connection stays, Uvicorn drops the rest.
         unread = True
 
         async def noting() -> Message:

@@ -8,6 +8,7 @@ from tegata._support.arrays import Floats, Pixels, Points
 from tegata.networks import Box, Window, run
 from tegata.networks.table import FACE_MESH, IRIS
 from tegata.regions.face.parameters import FACE
+from tegata.regions.sampling import coordinates
 
 _EYES = [[33, 133, 159, 145], [263, 362, 386, 374]]  # of each, the outer and inner corner, and the lids
 
@@ -25,7 +26,7 @@ class Mesh(NamedTuple):
 
     def landmarks(self) -> Floats:
         """Return the (x, y) of the `FEATURES`."""
-        return _as_rows(self.points[FEATURES])
+        return coordinates(self.points[FEATURES])
 
     def eyes(self) -> tuple[complex, complex]:
         """Return the middle of the eyes, and the vector between them, as long as if the head faced us."""
@@ -37,12 +38,14 @@ class Mesh(NamedTuple):
         left, right = (
             _iris(pixels, self.points[eye], mirror) for eye, mirror in zip(_EYES, (1, -1), strict=True)
         )
-        return _as_rows((left + right) / 2 + (right - left) * self._foreshortening() * np.array([-0.5, 0.5]))
+        return coordinates(
+            (left + right) / 2 + (right - left) * self._foreshortening() * np.array([-0.5, 0.5])
+        )
 
     def window(self) -> Window:
         """Return the square in which the network sees this face best."""
         level = np.sign(self.eyes()[1])
-        upright = _as_rows(self.points / level)
+        upright = coordinates(self.points / level)
         low, high = upright.min(axis=0), upright.max(axis=0)
         return Window(level * complex(*(low + high) / 2), level * FACE.mesh_padding * (high - low).max())
 
@@ -75,7 +78,3 @@ def _iris(pixels: Pixels, eye: Points, mirror: int) -> complex:
     window = Window((outer + inner) / 2, mirror * (inner - outer) * FACE.eye_padding)
     x, y = run(IRIS, window.cut(pixels, IRIS.side, extend=True)[:, ::mirror])[1][:2] / IRIS.side - 0.5
     return window.centre + window.across * complex(mirror * x, y)
-
-
-def _as_rows(points: Points) -> Floats:
-    return np.column_stack([points.real, points.imag])

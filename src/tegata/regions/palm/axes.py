@@ -6,7 +6,7 @@ import numpy as np
 
 from tegata._support.arrays import Floats, Points
 from tegata.regions.palm.parameters import PALM_FRAMING
-from tegata.regions.palm.sampling import coordinates, grid
+from tegata.regions.sampling import coordinates, grid
 
 _SIDE, _TOP = PALM_FRAMING.size / PALM_FRAMING.span, -PALM_FRAMING.height / PALM_FRAMING.span
 REGION = grid(x=(-_SIDE / 2, _SIDE / 2, 24), y=(_TOP, _TOP + _SIDE, 24))

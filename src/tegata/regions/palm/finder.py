@@ -18,8 +18,8 @@ from tegata.regions.palm.outline import Sighting, find_outline, has_plain_rim, i
 from tegata.regions.palm.parameters import HAND
 from tegata.regions.palm.pose import choose, wrong_pose
 from tegata.regions.palm.quality import judge
-from tegata.regions.palm.sampling import coordinates, within
 from tegata.regions.palm.spotting import spot_hands, tinted
+from tegata.regions.sampling import coordinates, within
 
 
 class _Found(NamedTuple):

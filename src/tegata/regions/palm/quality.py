@@ -14,7 +14,7 @@ from tegata.errors import PhotoError
 from tegata.regions.palm.axes import REGION, Axes
 from tegata.regions.palm.landmarks import THUMB, TIPS, Landmarks
 from tegata.regions.palm.parameters import LIMITS, PALM_FRAMING, QUALITY, Limit
-from tegata.regions.palm.sampling import quantile, within
+from tegata.regions.sampling import quantile, within
 
 _BLURRED = "the palm is too blurred to show its lines. Hold it still, and focus on it."
 _DARK = "the palm is too dark. Put more light on it."

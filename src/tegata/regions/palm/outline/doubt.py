@@ -13,7 +13,7 @@ from tegata.regions.palm.outline.hand import Hand
 from tegata.regions.palm.outline.parameters import FLAWS, OUTLINE
 from tegata.regions.palm.outline.segmentation import Scene
 from tegata.regions.palm.parameters import QUALITY
-from tegata.regions.palm.sampling import grid, quantile, sample
+from tegata.regions.sampling import grid, quantile, sample
 
 
 def _finger_strips() -> Points:

@@ -11,7 +11,7 @@ from tegata.regions.palm.axes import Axes
 from tegata.regions.palm.outline.parameters import OUTLINE
 from tegata.regions.palm.outline.tracing import Outline
 from tegata.regions.palm.outline.valleys import Valley
-from tegata.regions.palm.sampling import grid
+from tegata.regions.sampling import grid
 
 _BEYOND_PALM = np.concatenate(
     [

@@ -14,7 +14,7 @@ from tegata._support.arrays import Floats, Pixels
 from tegata.images import to_grey
 from tegata.regions.framing import shrink
 from tegata.regions.palm.outline.parameters import OUTLINE
-from tegata.regions.palm.sampling import quantile
+from tegata.regions.sampling import quantile
 
 _BOX = np.ones((3, 3), np.uint8)
 

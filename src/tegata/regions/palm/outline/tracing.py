@@ -9,7 +9,7 @@ from cv2.typing import Point
 
 from tegata._support.arrays import Flags, Pixels, Points
 from tegata.regions.palm.outline.parameters import OUTLINE
-from tegata.regions.palm.sampling import sample, within
+from tegata.regions.sampling import sample, within
 
 
 @dataclass(frozen=True, eq=False)
