@@ -7,10 +7,9 @@ from tuning import CASIA, PHONE, SCANNED_SETS, moved, regions_of, samples_of
 
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
-from tegata.matching.poc import Searcher
-from tegata.matching.poc.agreement import score_agreement
-from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import AGREEMENT
+from tegata.matching.poc.scoring import score_tried
+from tegata.matching.poc.search import search_widely
 from tegata.matching.poc.support import find_support
 from tegata.metrics import eer
 
@@ -27,21 +26,20 @@ def score_steps(references, probes):
     """Return (steps, pairs) genuine and impostor scores of each probe against the photos before it."""
     matcher, order = create_matcher(), {sample.path: index for index, sample in enumerate(references)}
     stack = matcher.references([each.template for each in references], [each.label for each in references])
-    search, layout = Searcher(stack.templates), make_layout()
-    boundless = np.zeros_like(layout.mark_weights)
-    boundless[..., 0] = 20
-    unsuspecting = layout._replace(mark_weights=boundless)
+    spectra = stack.templates["coarse_spectra"].copy()
     scores, same = [], []
     for probe in (each for each in probes if order[each.path]):
         earlier = stack[: order[probe.path]]
-        found = search(probe.template, np.arange(len(references)) < len(earlier.labels))
-        supports = [
-            find_support(each, AGREEMENT.search_floor, AGREEMENT.search_slack, layout) for each in found.peaks
-        ]
-        later = [score_agreement(found, each)[0] for each in (unsuspecting, layout)]
-        scores.append(
-            [matcher.score([probe.template], earlier, ["fused"]).ravel(), np.sum(supports, axis=1), *later]
+        everyone = np.ones((1, len(earlier.labels)), bool)
+        peaks, _ = search_widely(spectra, np.flatnonzero(everyone), probe.template["coarse_texture"])
+        pairs = [probe.template], earlier.templates, everyone
+        steps = (
+            matcher.score([probe.template], earlier, ["fused"]),
+            find_support(peaks, AGREEMENT.search_floor, AGREEMENT.search_slack).sum(axis=1),
+            score_tried(*pairs, judge=lambda found: found.scores),
+            score_tried(*pairs),
         )
+        scores.append([each.ravel() for each in steps])
         same += [label == probe.label for label in earlier.labels]
     return np.hstack(scores)[:, same], np.hstack(scores)[:, np.logical_not(same)]
 

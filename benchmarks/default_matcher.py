@@ -22,9 +22,9 @@ from tuning import CASIA, moved, regions_of, samples_of
 import tegata
 from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
-from tegata.matching.poc import Searcher
 from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import POC
+from tegata.matching.poc.search import search_widely
 
 
 @contextmanager
@@ -45,9 +45,6 @@ def evaluations():
     with folder_of("knuckles", range(31, 1000)) as folder:
         yield "knuckles, people from 31", tegata.evaluate(folder, cropped=True)
     yield "polyu (tuning)", tegata.evaluate(DATA / "polyu")
-    yield "london (tuning)", tegata.evaluate(DATA / "london", modality="face")
-    for name in ("orl", "yale-b"):
-        yield f"{name} (tuning)", tegata.evaluate(DATA / name, modality="face", cropped=True)
 
 
 def accuracy(_):
@@ -124,9 +121,10 @@ def multiply_adds_a_second():
     """Return the rates of the coarse search and of BLAS, on one thread."""
     matcher = create_matcher()
     templates = np.array([sample.template for sample in samples_of(matcher, regions_of(CASIA))])
-    work = 50 * len(templates) * make_layout().in_reach.sum() * 2 * POC.coarse.frequencies
-    searcher, everyone = Searcher(templates), np.ones(len(templates), bool)
-    search = work / timeit(lambda: [searcher(probe, everyone) for probe in templates[:50]], number=1)
+    work = 50 * len(templates) * len(make_layout().in_reach.members) * 2 * POC.coarse.frequencies
+    spectra, everyone = templates["coarse_spectra"].copy(), np.arange(len(templates))
+    textures = templates["coarse_texture"][:50]
+    search = work / timeit(lambda: [search_widely(spectra, everyone, each) for each in textures], number=1)
     square = np.ones((2048, 2048), np.float32)
     with threadpool_limits(1):
         return search, 2048**3 / min(repeat(lambda: square @ square, number=1, repeat=3))

@@ -3,184 +3,227 @@
     python benchmarks/fit_marks.py
 
 Run it before `calibrate.py`. It uses the tuning sets, and other marks than `false_matches.py` does.
+It takes about four minutes on two cores.
 """
 
+import warnings
 from collections import defaultdict
 from contextlib import suppress
-from itertools import count, product
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import cv2
 import numpy as np
 from calibrate import write_json
 from common import print_table
-from marks import GLASSES, as_pixels, grains, hard_shadow, prints
-from scenes import resaved, scenes_of
-from sklearn.linear_model import LogisticRegression
-from tuning import ALTERATIONS, SCANNED_SETS, TUNING_SETS, TuningSet, moved, regions_of
+from marks import GLASSES, any_grain, any_print
+from numpy.lib.recfunctions import structured_to_unstructured
+from scenes import Scene, degraded, staged
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from tuning import TUNING_SETS, TuningSet, moved, regions_of
 
 import tegata.matching.poc
+from tegata._support.parallel import map_on_cores
+from tegata.demo.hands import draw_palm
 from tegata.errors import PhotoError
-from tegata.matching.poc import PocMatcher, Searcher
-from tegata.matching.poc.agreement import score_agreement
-from tegata.matching.poc.layout import make_layout
-from tegata.matching.poc.marks import SIGNS, allowed_score
+from tegata.matching.poc import PocMatcher
+from tegata.matching.poc.marks import is_bent_skin, weigh
+from tegata.matching.poc.scoring import score_tried
+from tegata.matching.poc.signs import read_motion, read_pixels
 
 WEIGHTS = Path(tegata.matching.poc.__file__).with_name("mark_weights.json")
 
-STRANGERS, COPIES = 24, 16
-"""Of each set: the people who are given glasses, and those whose photo is changed."""
-
-PEOPLE, GROUPS, GROUP = 100, 7, 9
-"""From so many palms of each set, so many groups of this size are drawn for each mark."""
-
-ACCOUNTS, KINDS = ("another photo", "a changed copy", "a still scene"), ("grain", "print", "glasses")
-
-VISITS = [TuningSet(f"tongji-tune/{visit}", "palm", cropped=True, step=3) for visit in ("first", "second")]
+VISITS = [TuningSet(f"tongji-tune/{visit}", "palm", cropped=True) for visit in ("first", "second")]
 """Months lie between these, and the skin is mottled, so their genuine pairs come closest to grain."""
 
-LEAST_SCORE = {"palm": 0.7, "face": 1.5}
+SOURCES = [[each] for each in TUNING_SETS if not each.name.startswith("tongji")] + [VISITS]
+
+DRAWS = 150
+"""So often each set's people are drawn for each kind of pair."""
+
+PARTNERS = 30
+"""In a larger group, a photo meets about so many others."""
+
+LEAST_SCORE = 0.7
 """Pairs under this match at no usual FMR, so they teach nothing."""
 
-COST, WEAK, SAFE = 10, 2.2, 50
-"""What a false match costs in genuine pairs where real ones are rare: among copies, and at scores under
-`WEAK` with few lines. An account is not needed by a pair that may keep a score of `SAFE` without it."""
+COSTS = {
+    "another photo": 3,
+    "degraded": 1,
+    "a copy": 1,
+    "a still scene": 1,
+    "grain": 3,
+    "print": 2,
+    "glasses": 1,
+}
+MARKED = "grain", "print", "glasses"
 
-STRONG_COST = 0.3
-"""What strong grain costs. It is plain enough to be caught anyway, and more would reject mottled skin."""
+PLACES = "with the camera", "not with the camera", "turns with the camera"
 
-GIVEN = {"grain": (-8, -5, -4), "print": (-3, -5, -8), "glasses": (0, 0, 0)}
-"""The factors of the last three signs, against another photo. The last counts against a still scene and a
-copy too. They are set, and the fit sees no places, so that the others hold where a place is not known."""
+CROPPED_PRINT = 0.3
+"""What print costs that was on whole photos before they were cropped. Little tells it from skin."""
 
-BENT = 1.0, 0.1, 20
-"""The logarithm of a high score, a margin, and the log odds for each unit beyond them: see `bent_skin`."""
-
-RANDOM = np.random.default_rng(0)
-CHANGES = [
-    *ALTERATIONS.values(),
-    lambda region: hard_shadow(region, RANDOM),
-    lambda region: resaved(region, 25),
-    lambda region: cv2.resize(region, (64, 64), interpolation=cv2.INTER_AREA),
-    lambda region: as_pixels(cv2.GaussianBlur(region, (0, 0), 2) * 0.6 + RANDOM.normal(0, 2.5, region.shape)),
-    lambda region: moved(cv2.resize(region, (160, 160)), RANDOM, *RANDOM.uniform(0, [15, 0.15, 0.2])),
-]
+UNITS, DECAY, STAGES = 20, 0.1, ((0.02, 40), (0.002, 10))
+"""The size of the perceptron, the penalty on its weights, and the rates and rounds of its fit."""
 
 
-def signs_of(regions, modality, share=1.0):
-    """Return the signs of those pairs among the regions that score enough to matter."""
-    templates = []
-    for region in regions:
+def signs_of(kind, scenes):
+    """Return the signs of the pairs among some scenes, as columns by name.
+
+    Of strangers every pose counts, and of one person the first.
+    """
+    templates, found, seen, marked = [], [], set(), kind in MARKED
+    for scene in scenes:
         with suppress(PhotoError):
-            templates.append(PocMatcher().template(region))
-    if len(templates) < 2:
-        return []
-    search, tried = Searcher(np.array(templates)), np.tri(len(templates), k=-1, dtype=bool)
-    tried &= RANDOM.random(tried.shape) < share
-    rows = zip(templates[1:], tried[1:], strict=True)
-    signs = np.vstack([score_agreement(search(*row), make_layout())[1] for row in rows])
-    return list(signs[signs.any(axis=1) & (signs[:, 0] > np.log(LEAST_SCORE[modality]))])
+            templates.append(scene.template(PocMatcher()))
+
+    def record(agreements):
+        signs, poses = read_motion(agreements)
+        pairs = list(zip(agreements.pairs.rows.tolist(), agreements.pairs.columns.tolist(), strict=True))
+        kept = np.array([marked or each not in seen for each in pairs]) & (agreements.scores > LEAST_SCORE)
+        seen.update(pairs)
+        signs |= read_pixels(agreements.pairs, poses)
+        found.append(np.rec.fromarrays(signs.values(), names=list(signs), formats=["f4"] * len(signs))[kept])
+        return agreements.scores * (not marked)
+
+    if templates:
+        each_pair = np.tri(len(templates), k=-1, dtype=bool)
+        tried = each_pair & (np.random.default_rng(0).random(each_pair.shape) < PARTNERS / len(templates))
+        score_tried(templates, np.array(templates), tried, record)
+    return found
 
 
-def by_identity(*sources):
-    regions = defaultdict(list)
-    for source in sources:
-        for photo, region in regions_of(source):
+def gather_people():
+    """Yield each set's modality and the regions of each of its people. Drawn palms stand for smooth skin."""
+    for sources in SOURCES:
+        regions = defaultdict(list)
+        for photo, region in chain(*map(regions_of, sources)):
             regions[photo.label].append(region)
-    return list(regions.values())
+        yield sources[0].modality, list(regions.values())
+    yield "palm", [[draw_palm(person, shot) for shot in range(3)] for person in range(500, 560)]
 
 
-def gather_unmarked():
-    """Return the signs of genuine pairs, of changed copies, and of strangers in the same glasses."""
-    signs = defaultdict(list)
-    for sources in [[each] for each in TUNING_SETS if not each.name.startswith("tongji")] + [VISITS]:
-        people, modality = by_identity(*sources), sources[0].modality
-        for regions in people:
-            signs["another photo"] += signs_of(regions, modality, share=min(16 / len(regions), 1))
-        for regions, change in product(people[:COPIES], CHANGES):
-            signs["a changed copy"] += signs_of([regions[0], change(regions[0])], modality)
-            signs["another photo"] += (
-                signs_of([regions[-1], change(regions[0])], modality) if regions[1:] else []
-            )
-        for wear in GLASSES.values() if modality == "face" else ():
-            signs["glasses"] += signs_of([wear(regions[0]) for regions in people[:STRANGERS]], modality)
-    return signs
+def some(items, count, random):
+    return [items[each] for each in random.permutation(len(items))[:count]]
 
 
-def gather_marked():
-    """Return the signs of still scenes and of strangers under marks. Each small group has its own mark."""
-    signs, seeds = defaultdict(list), count(1000)
-    for source in SCANNED_SETS:
-        for whole in {False, not source.cropped}:
-            scenes = scenes_of(source, PEOPLE, whole)
-            for kind, make in [("grain", grains), ("print", prints)] * GROUPS:
-                for mark in make(seed := next(seeds)).values():
-                    group = RANDOM.choice(scenes, GROUP, replace=False)
-                    signs[kind] += signs_of([scene.marked(mark).region for scene in group], "palm")
-                    if seed % 3 == 0:
-                        shots = [group[0].retaken(mark, RANDOM, tremor).region for tremor in (0, 0, 1)]
-                        signs["a still scene"] += signs_of(shots, "palm")
-    return signs
+def shown(regions, whole, random):
+    return list(staged(regions, random)) if whole else [Scene(each, None) for each in regions]
 
 
-def log_odds(genuine, marked, costs, given):
-    """Return the constant and the factors of a logistic regression, in which marked pairs have these costs.
+def draw_own(regions, whole, random):
+    """Yield the kind and the scenes of groups that are all one person."""
+    yield "another photo", shown(regions, whole, random)
+    yield "degraded", shown([degraded(each, random) for each in regions], whole, random)
+    first, again = shown(regions[:1] * 2, whole, random)
+    yield "a copy", [first, again, replace(first, pixels=degraded(first.pixels, random))]
+    # When the fingers move, so do the anchors of a palm that lies still.
+    yield "a still scene", [first.retaken(np.copy, random, 0, random.uniform(0.5, 6)) for _ in range(3)]
+    square = cv2.resize(regions[0], (160, 160))
+    moves = random.uniform(0, [15, 0.15, 0.3]) * (random.random(3) < 0.6)
+    yield "a copy", shown([square, moved(square, random, *moves)], False, random)
 
-    The last factors are given, since only some marks show those signs and a fit would lean on them.
-    """
-    signs, is_genuine = (
-        np.vstack([genuine, marked])[:, : -len(given)],
-        np.arange(len(genuine) + len(marked)) < len(genuine),
+
+def draw_marked(people, kind, whole, random):
+    """Yield the same for strangers under one mark, and for a hand that lies still under it."""
+    mark, count = (any_grain(random), 9) if kind == "grain" else (any_print(random), 11 if whole else 6)
+    regions = [some(each, 1, random)[0] for each in some(people, count, random)]
+    if len(regions) < count:  # Turned over, a palm is a stranger to itself.
+        regions += [each[:, ::-1].copy() for each in regions]
+    if random.random() < 0.25:
+        regions = [degraded(each, random) for each in regions]
+    scenes, noisy = shown(regions, whole, random), random.random() < 0.5
+    yield kind, [each.retaken(mark, random) if noisy else each.marked(mark) for each in scenes]
+    if kind == "grain":  # Under bold print, a still hand and a stranger look the same.
+        yield "a still scene", [scenes[0].retaken(mark, random, tremor) for tremor in (0, 0, 1)]
+
+
+def draw_groups(people, modality, random):
+    for regions in people:
+        yield "another photo", shown(regions, False, random)
+    for draw in range(DRAWS if modality == "palm" else DRAWS // 3):
+        whole = modality == "palm" and draw % 3 > 0
+        yield from draw_own(some(some(people, 1, random)[0], 4, random), whole, random)
+        if modality == "palm":
+            yield from draw_marked(people, "grain", whole, random)
+            yield from draw_marked(people, "print", whole, random)
+            yield from draw_marked(people, "print", True, random)
+        else:
+            (wear,) = some(list(GLASSES.values()), 1, random)
+            faces = [wear(some(each, 1, random)[0]) for each in some(people, 12, random)]
+            yield "glasses", shown(faces, False, random)
+
+
+def gather():
+    """Return the signs of all pairs, and the kind and the group of each."""
+    groups = chain.from_iterable(
+        draw_groups(people, modality, np.random.default_rng(seed))
+        for seed, (modality, people) in enumerate(gather_people())
     )
-    mean, deviation = signs.mean(axis=0), signs.std(axis=0)
-    model = LogisticRegression(C=3, solver="newton-cholesky")
-    costs = np.r_[np.ones(len(genuine)), np.broadcast_to(costs, len(marked))]
-    factors = model.fit(((signs - mean) / deviation).astype(float), is_genuine, costs).coef_[0] / deviation
-    return np.r_[model.intercept_[0] - factors @ mean, factors, given].round(2).tolist()
+    tables, about = [], []
+    for group, (kind, found) in enumerate(map_on_cores(lambda each: (each[0], signs_of(*each)), groups)):
+        tables += found
+        about += [(kind, group)] * sum(map(len, found))
+    return np.concatenate(tables), *map(np.array, zip(*about, strict=True))
 
 
-def bent_skin(signs):
-    """Return weights that clear a high score which lies further off a rigid pose than any mark's does.
-
-    They are set, not fitted, so that such a pair is safe whatever a new sensor does to the other signs.
-    The row against glasses asks for a score that they never reach.
-    """
-    high, margin, steepness = BENT
-    score, off_rigid = (np.eye(len(SIGNS))[SIGNS.index(name)] for name in ("score", "off a rigid pose"))
-    rows = {"glasses": np.r_[-max(high, (signs["glasses"] @ score).max() + margin), score]}
-    for kind in ("grain", "print"):
-        bends = signs[kind][signs[kind] @ score > high] @ (score + off_rigid)
-        rows[kind] = np.r_[-bends.max() - margin, score + off_rigid]
-    return {kind: (steepness * row).round(2).tolist() for kind, row in rows.items()}
-
-
-def allowed(pairs, weights):
-    table = np.array([[*each.values()] for each in weights.values()], np.float32)
-    return np.array([allowed_score(each, table) for each in pairs])
+def with_other_places(signs, kinds):
+    """Return the signs, kinds and costs of the pairs, and of the same in places that they could also have."""
+    known = signs[PLACES[0]] + signs[PLACES[1]] > 0
+    cropped, tiled = signs[known], signs[known & (kinds == "print")][::3].copy()
+    cropped[list(PLACES)] = 0
+    tiled[[*PLACES[:2], "move"]] = 0, 1, signs["move"].max()
+    kinds = np.r_[kinds, kinds[known], ["print"] * len(tiled)]
+    costs = np.array([COSTS[kind] for kind in kinds], np.float32)
+    costs[len(signs) :][: len(cropped)] *= np.where(
+        kinds[len(signs) :][: len(cropped)] == "print", CROPPED_PRINT, 1
+    )
+    return np.concatenate([signs, cropped, tiled]), kinds, costs
 
 
-def fit(signs):
-    """Fit the first account, and each later one on those of its pairs that are not yet safe."""
-    weak = signs["grain"][:, 0] < np.log(WEAK)
-    costs = {"grain": np.where(weak, COST, STRONG_COST), "print": 3, "glasses": 1}
-    weights = {
-        ACCOUNTS[0]: {
-            kind: log_odds(signs[ACCOUNTS[0]], signs[kind], costs[kind], GIVEN[kind]) for kind in KINDS
-        }
+def fit(signs, kinds):
+    """Return the weights, as `weigh` takes them."""
+    signs, kinds, costs = with_other_places(signs, kinds)
+    table = structured_to_unstructured(signs)
+    mean, deviation = table.mean(axis=0), table.std(axis=0)
+    model = MLPClassifier([UNITS], alpha=DECAY, batch_size=1024, random_state=0, warm_start=True)
+    for rate, rounds in STAGES:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.set_params(
+                learning_rate_init=rate, max_iter=rounds, n_iter_no_change=sum(n for _, n in STAGES)
+            )
+            model.fit((table - mean) / deviation, ~np.isin(kinds, MARKED), costs)
+    factors, gains = (
+        each.astype(float).round(3) for each in (model.coefs_[0] / deviation[:, None], model.coefs_[1])
+    )
+    return {
+        "signs": dict(zip(signs.dtype.names, factors.tolist(), strict=True)),
+        "offsets": (model.intercepts_[0] - mean @ factors).round(3).tolist(),
+        "gains": gains.ravel().tolist(),
+        "constant": round(model.intercepts_[1].item(), 3),
     }
-    for account in ACCOUNTS[1:]:
-        unsafe = signs[account][allowed(signs[account], weights) < SAFE]
-        weights[account] = {
-            kind: log_odds(unsafe, signs[kind], COST, (0, 0, GIVEN[kind][-1])) for kind in KINDS
-        }
-    return weights | {"bent skin": bent_skin(signs)}
+
+
+def taken_for_skin(signs, weights):
+    return is_bent_skin(signs) | (weigh(signs, weights) > 0)
 
 
 def main():
-    signs = {name: np.array(each) for name, each in (gather_unmarked() | gather_marked()).items()}
-    write_json(WEIGHTS, weights := fit(signs))
-    rows = ((name, len(pairs), np.sum(allowed(pairs, weights) > 1)) for name, pairs in signs.items())
-    print_table("The pairs that were fitted", ["kind", "pairs", "taken for skin"], rows)
+    signs, kinds, groups = gather()
+    unseen = np.zeros(len(signs), bool)
+    for part in range(3):
+        held = groups % 3 == part
+        unseen[held] = taken_for_skin(signs[held], fit(signs[~held], kinds[~held]))
+    write_json(WEIGHTS, fit(signs, kinds))
+    counted = signs["score"] > 0
+    rows = ((kind, np.sum(own := counted & (kinds == kind)), np.sum(unseen[own])) for kind in COSTS)
+    print_table(
+        "Pairs that score over 1, each judged by a fit without its group",
+        ["kind", "pairs", "taken for skin"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What can lie over every photo of one camera or one collection. A mark is the same in every call."""
 
-from functools import cache, partial
+import string
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
@@ -17,14 +18,14 @@ def _over(pattern, *settings):
     return lambda image: as_pixels(image * pattern(image.shape, *settings))
 
 
-@cache
+@lru_cache(8)
 def _grain(shape, seed, depth, sigma, stretch=1):
     noise = np.random.default_rng(seed).normal(size=shape).astype(np.float32)
     noise = cv2.GaussianBlur(noise, (0, 0), sigma * stretch, sigmaY=sigma)
     return 1 + depth * noise / noise.std()
 
 
-@cache
+@lru_cache(8)
 def _specks(shape, seed, count, radii, depth):
     random, cover = np.random.default_rng(seed), np.zeros(shape, np.float32)
     for _ in range(count * cover.size // _PHOTO):
@@ -32,7 +33,7 @@ def _specks(shape, seed, count, radii, depth):
     return 1 - depth * cv2.GaussianBlur(cover, (0, 0), 0.7)
 
 
-@cache
+@lru_cache(8)
 def _scratches(shape, seed, count, depth):
     random, cover = np.random.default_rng(seed), np.zeros(shape, np.uint8)
     for _ in range(count * cover.size // _PHOTO):
@@ -139,3 +140,27 @@ GLASSES = {
     }.items()
     for round_lenses in (True, False)
 }
+
+
+def any_grain(random):
+    """Return a mark without lines, of random strength and size."""
+    seed, size = int(random.integers(1000, 2**30)), np.exp(random.uniform(np.log(0.6), np.log(8)))
+    if random.random() < 0.6:
+        depth, stretch = np.exp(random.uniform(np.log(0.007), np.log(0.16))), random.choice([1, 1, 1, 3])
+        return _over(_grain, seed, depth, size, stretch)
+    count, radii = int(random.uniform(2000, 7000) / size**1.2), (int(size / 2), int(size), int(size) + 1)
+    return _over(_specks, seed, count, radii, random.uniform(0.08, 0.7) * random.choice([1, 1, -0.5]))
+
+
+def any_print(random):
+    """Return scratches or lines of text, of random strength and size."""
+    if random.random() < 0.3:
+        seed, count = random.integers([1000, 200], [2**30, 1200]).tolist()
+        return _over(_scratches, seed, count, random.uniform(0.1, 0.95))
+    letters = list(string.ascii_letters + string.digits + string.ascii_uppercase + " " * 12)
+    lines = ["".join(random.choice(letters, 24)) for _ in range(random.choice([1, 2, 3, 3, 4, 5, 7]))]
+    if random.random() < 0.5:
+        lines = [(lines[0][row : row + 7] + " ") * 3 for row in range(len(lines))]
+    size, opacity = min(random.uniform(2.5, 4.5) / len(lines), 1.5), min(random.uniform(0.25, 1.1), 1) ** 2
+    weight, ink = 1 + int(size * random.uniform(0.8, 2)), random.choice([0, 0, 255])
+    return _printed(lines, size, weight, opacity, ink, random.choice([0, random.uniform(-45, 45)]))

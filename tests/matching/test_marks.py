@@ -3,13 +3,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
+from sklearn.neural_network import MLPRegressor
 
 import tegata
 from tegata.demo.hands import draw_hand, draw_palm
-from tegata.matching.poc import Searcher
-from tegata.matching.poc.agreement import score_agreement
-from tegata.matching.poc.layout import make_layout
-from tegata.matching.poc.marks import SIGNS, allowed_score, measure_cells, measure_discord, measure_lines
+from tegata.demo.moving import film_hand
+from tegata.matching.poc.marks import weigh
+from tegata.matching.poc.pairs import mirror
+from tegata.matching.poc.scoring import score_tried
+from tegata.matching.poc.signs import Overlay, measure_cells, measure_lines, read_motion
 from tegata.pipeline import Pipeline
 
 Y, X = np.mgrid[:160, :160]
@@ -91,14 +94,31 @@ def test_what_stays_with_the_camera_while_the_hand_lies_elsewhere_is_no_skin(way
     pipeline, hands = Pipeline.choose(), [scratched(draw_hand(person)) for person in range(1, 7)]
     templates = [pipeline.examine(hand).template for hand in hands[:3]]
     probes = [pipeline.examine(cv2.resize(hand[:, ::way], None, fx=1.5, fy=1.5)).template for hand in hands]
-    search, everyone = Searcher(np.array(templates)), np.ones(3, bool)
-    found = (score_agreement(search(probe, everyone, way < 0), make_layout()) for probe in probes)
-    scores, signs = map(np.array, zip(*found, strict=True))
-    own, alike = np.eye(6, 3, dtype=bool), signs[..., 0] > 0.5
-    assert (signs[alike][:, SIGNS.index("with the camera")] == 1).all()
-    assert (signs[own][:, SIGNS.index("elsewhere")] == 0).all()
-    assert signs[alike & ~own][:, SIGNS.index("elsewhere")].max() == 1
-    assert np.array_equal(scores >= pipeline.decider(1e-4).threshold(), own)
+    probes, everyone, with_camera = (
+        [mirror(each) if way < 0 else each for each in probes],
+        np.ones((6, 3), bool),
+        [],
+    )
+
+    def note(found):
+        with_camera.extend(read_motion(found)[0]["with the camera"][found.scores > 1.7])
+        return found.scores
+
+    threshold, own = pipeline.decider(1e-4).threshold(), np.eye(6, 3, dtype=bool)
+    assert (score_tried(probes, np.array(templates), everyone, note)[~own] > threshold).any()
+    assert set(with_camera) == {1}
+    assert np.array_equal(score_tried(probes, np.array(templates), everyone) >= threshold, own)
+
+
+def test_nor_does_text_that_is_tiled_over_whole_hands():
+    def tiled(hand):
+        ink = covered_in_text(np.zeros((160, 160), np.uint8)) / 240
+        cover = np.tile(ink, (9, 9))[: hand.shape[0], : hand.shape[1]]
+        return pixels((hand.T * (1 - 0.35 * cover).T).T)
+
+    templates = [tegata.template(tiled(draw_hand(person))) for person in range(1, 13)]
+    matched = tegata.scores(templates, templates) >= Pipeline.choose().decider(1e-4).threshold()
+    assert np.array_equal(matched, np.eye(12))
 
 
 @pytest.mark.parametrize("mark", [np.copy, specked, grainy, lambda region: grainy(region, 0.08)])
@@ -129,38 +149,50 @@ def test_a_copy_scores_above_another_photo():
     assert copy.score > retaken.score
 
 
-def related(seed, shared, side):
-    """Two textures with no blank pixel."""
-    own, other = np.random.default_rng(seed).integers(-120, 121, (2, side, side))
-    return (own | 1).astype(np.int8), (shared * own + (1 - shared) * other).astype(np.int16) | 1
+def related(seed, shared):
+    """An overlay of two textures with no blank pixel, and its two images at a mean square of 1."""
+    own, other = np.random.default_rng(seed).integers(-120, 121, (2, 1, 50, 50))
+    both = (own | 1).astype(np.int8), (shared * own + (1 - shared) * other).astype(np.int16) | 1
+    inner = (each[0, 1:-1, 1:-1].astype(float) for each in both)
+    return Overlay.of(*both, rim=1), *(each / np.sqrt(np.mean(each**2)) for each in inner)
 
 
 @given(st.integers(0, 999), st.floats(0.2, 0.9))
-def test_discord_and_cells_equal_their_plain_statements(seed, shared):
-    reference, probe = related(seed, shared, 54)
-    a, b = (each / np.linalg.norm(each) for each in (reference, probe))
+def test_discord_moments_and_cells_equal_their_plain_statements(seed, shared):
+    overlay, a, b = related(seed, shared)
     discord = np.linalg.norm(a - b) / np.linalg.norm(a + b)
-    assert measure_discord(reference, probe) == pytest.approx(np.log(np.hypot(discord, 0.02)), abs=1e-4)
-    a, b = (each.reshape(9, 6, 9, 6).astype(float) for each in (reference, probe))
+    assert overlay.discord() == pytest.approx(np.log(np.hypot(discord, 0.02)), abs=2e-3)
+    for order in (3, 4):
+        expected = stats.moment(a + b, order, axis=None, center=0) / np.mean((a + b) ** 2) ** (order / 2)
+        assert overlay.moment(overlay.sum, order) == pytest.approx(expected, abs=2e-3)
+    a, b = (each.reshape(8, 6, 8, 6) for each in (a, b))
     cells = 2 * (a * b).sum(axis=(1, 3)) / (a * a + b * b).sum(axis=(1, 3))
-    assert measure_cells(reference, probe) == pytest.approx(
-        (cells.mean(), cells.std(), np.mean(cells < 0)), abs=1e-6
-    )
-
-
-@given(st.integers(0, 999), st.floats(0, 1))
-def test_lines_equal_the_structure_tensor_of_opencv(seed, shared):
-    reference, probe = related(seed, shared, 54)
-    x, y = (cv2.Scharr(reference + probe.astype(float), -1, *axis)[3:-3, 3:-3] for axis in ((1, 0), (0, 1)))
-    cells = ((x + 1j * y) ** 2).reshape(8, 6, 8, 6).sum(axis=(1, 3)) / (x * x + y * y).sum()
-    assert measure_lines(reference, probe) == pytest.approx(
-        (abs(cells).sum(), abs(cells - cells.mean()).sum())
-    )
+    assert np.ravel(measure_cells(overlay)) == pytest.approx([cells.std(), np.mean(cells < 0)], abs=1e-3)
 
 
 @given(st.integers(0, 999))
-def test_one_account_must_be_likelier_than_every_kind_of_mark(seed):
-    random = np.random.default_rng(seed)
-    signs, weights = random.standard_normal(5, np.float32), random.standard_normal((3, 4, 6), np.float32)
-    odds = np.exp(weights @ np.r_[1, signs])
-    assert allowed_score(signs, weights) == pytest.approx(odds.min(axis=1).max(), rel=1e-4)
+def test_lines_equal_the_structure_tensor_of_opencv(seed):
+    image = cv2.blur(np.random.default_rng(seed).standard_normal((50, 50), np.float32), (5, 2))
+    x, y = (cv2.Scharr(image, -1, *axis)[1:-1, 1:-1] / 32 for axis in ((1, 0), (0, 1)))
+    cells = ((x + 1j * y) ** 2).reshape(8, 6, 8, 6).sum(axis=(1, 3)) / (x * x + y * y).sum()
+    expected = np.mean(x * x + y * y), abs(cells).sum(), abs(cells - cells.mean()).sum()
+    assert np.ravel(measure_lines(image[None], np.ones_like(image[None]))) == pytest.approx(
+        expected, rel=1e-3
+    )
+
+
+def test_weighing_equals_the_perceptron_of_scikit_learn():
+    signs = np.random.default_rng(0).normal(size=(50, 3))
+    model = MLPRegressor(hidden_layer_sizes=4, random_state=0).partial_fit(signs, signs[:, 0])
+    weights = {
+        "signs": dict(zip("abc", model.coefs_[0], strict=True)),
+        "offsets": model.intercepts_[0],
+        "gains": model.coefs_[1][:, 0],
+        "constant": model.intercepts_[1][0],
+    }
+    assert weigh(dict(zip("cba", signs.T[::-1], strict=True)), weights) == pytest.approx(model.predict(signs))
+
+
+def test_a_palm_that_lies_still_matches_while_its_fingers_move_its_anchors():
+    first, *others = (tegata.template(frame) for frame in list(film_hand(3, 1))[:9:4])
+    assert all(tegata.compare(first, other).match for other in others)

@@ -46,8 +46,9 @@ def test_matrix_products_equal_the_textbook_fft(level, seed, dx, dy):
 
     first, second = describe(texture, corners, make_basis(level))
     assert first.astype(int) @ second / UNIT**2 == pytest.approx(surface[0, 0], abs=0.02)
-    height, x, y = find_peaks(cross_spectra(np.int8([first]), second[None]), make_lags(level, 3, 1))[:, 0]
-    assert height == pytest.approx(surface[round(y), round(x)], abs=0.03)
+    peaks = find_peaks(cross_spectra(np.int8([[first]]), second[None, None]), make_lags(level, 3, 1))
+    height, shift = (each.item() for each in peaks)
+    assert height == pytest.approx(surface[round(shift.imag), round(shift.real)], abs=0.03)
     assert height == pytest.approx(surface.max(), abs=0.03)
 
 

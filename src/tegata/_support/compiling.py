@@ -15,7 +15,9 @@ from numba.core import caching, event, serialize
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _REORDERING = {"reassoc", "contract", "nsz", "nnan", "arcp"}
-_compile = partial(numba.njit, nogil=True, error_model="numpy", fastmath=_REORDERING, forceinline=True)
+_compile = partial(
+    numba.njit, nogil=True, error_model="numpy", fastmath=_REORDERING, forceinline=True, no_cfunc_wrapper=True
+)
 
 
 def kernel(function: Function) -> Function:

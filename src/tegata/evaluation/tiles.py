@@ -21,7 +21,7 @@ from tegata.pipeline.scoring import score_references
 class TileShape:
     """How large tiles are. No result depends on it."""
 
-    pairs: int = 32_768
+    pairs: int = 65_536
     """Template pairs: under a second's work, so that the cores finish together and Ctrl-C is heard."""
     columns: int = 8_192
     """A probe is prepared anew in each tile, which costs as much as some hundred pairs. Tiles are wide."""

@@ -7,21 +7,13 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Integers, Pixels
-from tegata._support.compiling import kernel
+from tegata._support.arrays import Pixels
 from tegata.errors import PhotoError
 from tegata.matching.distinctness import DISTINCTNESS, require_distinct
-from tegata.matching.points.correspondences import DX, DY, MATCHED, SIDE, Batch, X, Y
+from tegata.matching.points.correspondences import SIDE, Batch
 from tegata.matching.points.matcher import PointwiseMatcher, Template
 from tegata.matching.texture import Scale, extract_texture
-from tegata.matching.vectors.products import (
-    Candidates,
-    as_pairs,
-    find_nearest,
-    index_of,
-    lay_out_all,
-    similarity_of,
-)
+from tegata.matching.vectors.nearest import LARGEST, Queries, Shortlists, find_nearest
 
 
 @dataclass(frozen=True)
@@ -34,6 +26,7 @@ class SiftParameters:
         ratio: The paper's test: the runner-up's squared distance is more than this times the best one's.
         keypoints: How many of the strongest are kept. The time of a pair grows with the square of it.
         widening: Descriptors cover this many times the usual area's side, as palm lines look alike up close.
+        shrinking: Descriptors are divided by this, so that their products fit 16 bits.
         fewest: A region with fewer keypoints is refused, as its count would mean nothing.
         scale: Of the texture in which keypoints are found.
         smoothing: Pixels. Without this blur, OpenCV's doubled first octave finds keypoints in the noise.
@@ -44,6 +37,7 @@ class SiftParameters:
     ratio: float = 1.3
     keypoints: int = 160
     widening: float = 1.5
+    shrinking: int = 3
     fewest: int = 16
     scale: Scale = Scale(side=SIDE, shading=8, contrast=8)
     smoothing: float = 1
@@ -55,7 +49,7 @@ TEMPLATE = np.dtype(
     [
         ("size", "<i8"),
         ("points", "<f4", (SIFT.keypoints, 2)),
-        ("descriptors", np.uint8, (SIFT.keypoints, 128)),
+        ("descriptors", np.int8, (SIFT.keypoints, 128)),
     ]
 )
 
@@ -64,7 +58,7 @@ class SiftMatcher(PointwiseMatcher):
     """Gives each keypoint of the reference its nearest in the probe, if no other is nearly as near."""
 
     name = "sift"
-    version = 1
+    version = 2
     template_type = TEMPLATE
 
     def template(self, region: Pixels) -> Template:
@@ -86,61 +80,33 @@ class SiftMatcher(PointwiseMatcher):
         template = np.zeros((), TEMPLATE)
         template["size"] = len(keypoints)
         template["points"][: len(keypoints)] = [each.pt for each in keypoints]
-        template["descriptors"][: len(keypoints)] = descriptors
+        template["descriptors"][: len(keypoints)] = np.minimum(np.rint(descriptors / SIFT.shrinking), LARGEST)
         return template
 
     def warm(self) -> None:
-        noise = np.random.default_rng(0).integers(0, 256, TEMPLATE["descriptors"].shape)
+        noise = np.random.default_rng(0).integers(0, 24, TEMPLATE["descriptors"].shape)
         template = np.array((SIFT.keypoints, 0, noise), TEMPLATE)
         self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
 
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
-        sizes, positions = references["size"].clip(0, SIFT.keypoints), references["points"].copy()
-        descriptors = as_pairs(references["descriptors"])
-        lengths = _squared_lengths(descriptors.view(np.int16))
+        sizes, positions = (
+            references["size"].clip(0, SIFT.keypoints),
+            references["points"].copy().view(np.complex64)[..., 0],
+        )
+        descriptors = references["descriptors"].copy()
+        queries = Queries.of(descriptors.reshape(-1, 1, descriptors.shape[2]), np.arange(positions.size))
+        lengths, present = _squared_lengths(descriptors), np.arange(SIFT.keypoints) < sizes[:, None]
         for probe in probes:
             # |a - b|^2 = |a|^2 - 2 (a.b - |b|^2 / 2), so the nearest has the highest product plus offset.
             own = probe["descriptors"][: probe["size"]]
-            candidates = lay_out_all(own, -(_squared_lengths(own.astype(np.int16)[None])[0] // 2))
-            points, matches = _match(
-                descriptors, lengths, positions, sizes, candidates, probe["points"].copy(), SIFT.ratio
-            )
-            yield Batch(points, matches, sizes, len(own))
+            everyone = Shortlists.of(np.ones((1, len(own)), bool))
+            nearest = find_nearest(queries, own, everyone, -(_squared_lengths(own) // 2))
+            best, runner_up, partners = (each.reshape(positions.shape) for each in nearest)
+            best, runner_up = (lengths - np.int32(2) * each for each in (best, runner_up))
+            kept = present & (SIFT.ratio * best < runner_up)
+            found = probe["points"].view(np.complex64)[partners[kept], 0]
+            yield Batch.gather(kept, positions[kept], found, True, sizes, len(own))
 
 
-def _squared_lengths(descriptors: NDArray[np.int16]) -> NDArray[np.int32]:
-    return np.einsum("ijk,ijk->ij", descriptors, descriptors, dtype=np.int32)
-
-
-@kernel
-def _match(
-    descriptors: NDArray[np.int32],
-    lengths: NDArray[np.int32],
-    positions: Floats,
-    sizes: Integers,
-    probe: Candidates,
-    probe_positions: Floats,
-    ratio: float,
-) -> tuple[Floats, Integers]:
-    """Give the `points` and `sizes` of a `Batch`."""
-    points = np.zeros((len(sizes), 5, positions.shape[1]), np.float32)
-    matches = np.zeros(len(sizes), np.intp)
-    for reference, size in enumerate(sizes):
-        found = find_nearest(descriptors[reference, :size], probe)
-        for keypoint in range(size):
-            best = lengths[reference, keypoint] - 2 * similarity_of(found[keypoint, 0])
-            runner_up = lengths[reference, keypoint] - 2 * similarity_of(found[keypoint, 1])
-            if ratio * best < runner_up:
-                column, partner = matches[reference], index_of(found[keypoint, 0])
-                x, y = positions[reference, keypoint, 0], positions[reference, keypoint, 1]
-                points[reference, X, column], points[reference, DX, column] = (
-                    x,
-                    probe_positions[partner, 0] - x,
-                )
-                points[reference, Y, column], points[reference, DY, column] = (
-                    y,
-                    probe_positions[partner, 1] - y,
-                )
-                points[reference, MATCHED, column] = 1
-                matches[reference] += 1
-    return points, matches
+def _squared_lengths(descriptors: NDArray[np.int8]) -> NDArray[np.int32]:
+    return np.einsum("...k,...k", descriptors, descriptors, dtype=np.int32)

@@ -1,23 +1,18 @@
 """Where the blocks lie at each level, and the tables that follow from the parameters."""
 
-import json
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Integers
+from tegata._support.arrays import Floats, Integers, Points
 from tegata.matching.poc.parameters import COARSELY, FINELY, POC, Comparison, Level
 from tegata.matching.poc.spectra import Basis, Lags, make_basis, make_bearings, make_lags
+from tegata.matching.vectors.nearest import Shortlists
 
 FINE_MARGIN = 2
 """Blank pixels round the fine texture, so that every block that the search can pick lies inside."""
-
-
-TERMS = 6
-"""Those of a polynomial of the second degree in two variables."""
 
 
 class Closely(NamedTuple):
@@ -40,31 +35,29 @@ class Closely(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """What is the same for all templates, worked out once for the kernels.
+    """What is the same for all templates, worked out once.
 
     Attributes:
-        centres: (points, 2) the reference points as (x, y), in fractions of the region's side.
-        points: (points,) the same as complex numbers, counted from the region's centre.
-        terms: (points, `TERMS`) 1, z, z*, z z, z z* and z* z* of each, for its conjugate z*.
+        points: (points,) the reference points as x + iy, in fractions of the side from the region's centre.
+        terms: (points, 6) 1, z, z*, z z, z z* and z* z* of each, for its conjugate z*.
         places: (places, 2) the top left of every block of the padded coarse texture.
-        in_reach: (points, places) where each point is looked for.
+        shifts: (points, places) the x + iy in coarse pixels from each point's own block to each place.
+        in_reach: The places where each point is looked for.
         links: (links, 2) the pairs of points that are neighbours, also diagonally.
         tightness: (links,) one over their distance in grid steps.
         lags: Those that locate a point round its coarse guess.
-        mark_weights: As `allowed_score` takes them.
     """
 
-    centres: Floats
-    points: NDArray[np.complex128]
+    points: Points
     terms: NDArray[np.complex128]
     places: Integers
-    in_reach: Integers
+    shifts: Points
+    in_reach: Shortlists
     links: Integers
     tightness: Floats
     lags: Lags
     coarse: Closely
     fine: Closely
-    mark_weights: Floats
 
 
 @cache
@@ -73,21 +66,21 @@ def make_layout() -> Layout:
     corners, places = square(np.rint(np.linspace(0, last, POC.grid))), square(np.arange(last + 1))
     centres = corners - POC.overhang + POC.coarse.block // 2
     links, tightness = link_neighbours(POC.grid)
-    shifts = np.abs(places - corners[:, None])
+    steps = (places - corners[:, None]).astype(np.float32)
+    shifts = steps.view(np.complex64)[..., 0]
+    in_square = (np.abs(shifts.real) <= POC.corner_reach) & (np.abs(shifts.imag) <= POC.corner_reach)
     z = (centres / POC.coarse.side - 0.5).view(np.complex128).ravel()
-    weights = json.loads(files(__package__).joinpath("mark_weights.json").read_bytes())
     return Layout(
-        centres=(centres / POC.coarse.side).astype(np.float32),
-        points=z,
+        points=z.astype(np.complex64),
         terms=np.column_stack([z**0, z, z.conj(), z * z, z * z.conj(), z.conj() ** 2]),
         places=places,
-        in_reach=((shifts**2).sum(axis=2) <= POC.reach**2) | (shifts.max(axis=2) <= POC.corner_reach),
+        shifts=shifts,
+        in_reach=Shortlists.of(in_square | (np.abs(shifts) <= POC.reach)),
         links=links,
         tightness=tightness,
         lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
         coarse=_closely(POC.coarse, corners, COARSELY),
         fine=_closely(POC.fine, 2 * centres - POC.fine.block // 2 + FINE_MARGIN, FINELY),
-        mark_weights=np.array([[*kinds.values()] for kinds in weights.values()], np.float32),
     )
 
 

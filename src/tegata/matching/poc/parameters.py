@@ -79,6 +79,8 @@ MIRRORING = MirroringParameters()
 class PoseParameters(NamedTuple):
     """How a pose is fitted. A prior pulls its term to zero as points at that squared distance would.
 
+    A term without a prior stays zero.
+
     Attributes:
         largest_twist: Of |scale * exp(i angle) - 1|, with 15 degrees and 15% and room to spare.
         tolerances: Fractions of the side by which a point may miss the first pose, in each round of its fit.
@@ -89,9 +91,9 @@ class PoseParameters(NamedTuple):
 
     largest_twist: float = 0.3
     tolerances: tuple[float, ...] = (0.045, 0.1, 0.08, 0.06)
-    flat: tuple[float, ...] = (0.0, 0.001, 0.02, 1e9, 1e9, 1e9)
+    flat: tuple[float, ...] = (0.0, 0.001, 0.02)
     supple: tuple[float, ...] = (0.0, 0.001, 0.002, 0.001, 0.001, 0.003)
-    rigid: tuple[float, ...] = (0.0, 0.0, 1e9, 1e9, 1e9, 1e9)
+    rigid: tuple[float, ...] = (0.0, 0.0)
 
 
 POSE = PoseParameters()
@@ -127,22 +129,28 @@ class AgreementParameters(NamedTuple):
         harmless: What a pair scores whose poses come to nothing. Those who leave before get less.
         poses: How many are tried at most.
         other_pose: Coarse pixels. Points that miss a pose by more than this are left for the next.
+        pose_gate: The summed support of the other points, under which the pose is dropped.
         beyond_doubt: A score that no second pose needs to improve.
         round_gates: The pose is bent once for each of these, and dropped if its pooled support is less.
+        unconfirmed: The share of that support which it then scores, as strangers do after the fine level.
         left_out: The share of points, from the best supported down, that pooling ignores.
         coarse_weight: That of the coarse level in the score. It helps blurred palms, but not faces.
+        judged: The score from which a pair is examined for marks. Less matches at no FMR under 1%.
     """
 
     search_floor: float = 0.3
     search_slack: float = 3.8
     gate: float = 3.4
-    harmless: float = 0.35
+    harmless: float = 0.2
     poses: int = 2
     other_pose: float = 3.0
+    pose_gate: float = 2.0
     beyond_doubt: float = 4.0
-    round_gates: tuple[float, ...] = (0.45, 0.65, 0.8)
+    round_gates: tuple[float, ...] = (0.55, 0.75, 0.9)
+    unconfirmed: float = 0.35
     left_out: float = 0.28
     coarse_weight: float = 0.45
+    judged: float = 0.6
 
 
 AGREEMENT = AgreementParameters()
@@ -155,21 +163,25 @@ class MarkParameters(NamedTuple):
         reliefs: Coarse pixels. The sigmas of the blurs between which the near and the broad relief lie.
         left_out: The share of points that the spread leaves out: more than glasses cover.
         cell: The side of the squares in which a texture is judged, in its own pixels.
-        in_place: Fine pixels. Two photos of a palm are seldom cut as nearly alike as this.
+        astray: Coarse pixels by which a point's best fit in the wide search must miss the pose.
+        moves: Fine pixels. Under the first a region lies in place. Beyond the second, moves tell nothing.
         with_camera: Fine pixels across the photo. A mark seems to move by up to the first, not the second.
-        elsewhere: Fine pixels. The finder places a still hand anew by up to the first, seldom the second.
         least_miss: Fine pixels. What rounding leaves of a block's distance from a pose.
         least_discord: What it leaves of the difference between two images.
+        high_score: One that glasses and chance fits of print never reach.
+        most_bent: What a mark reaches there of the score times the fine pixels that it lies off a rigid pose.
     """
 
     reliefs: tuple[tuple[float, float], ...] = ((0.3, 0.9), (1.4, 2.8))
     left_out: float = 0.6
     cell: int = 6
-    in_place: float = 1.0
+    astray: float = 2.0
+    moves: tuple[float, float] = (0.1, 6.0)
     with_camera: tuple[float, float] = (1.0, 1.5)
-    elsewhere: tuple[float, float] = (3.0, 7.0)
     least_miss: float = 0.03
     least_discord: float = 0.02
+    high_score: float = 4.5
+    most_bent: float = 3.2
 
 
 MARKS = MarkParameters()

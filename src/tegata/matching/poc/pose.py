@@ -2,106 +2,74 @@
 
 Points are complex numbers, in fractions of the region's side and counted from its centre. A pose moves the
 point z by a polynomial of the second degree in z and its conjugate, which follows a tilted or cupped palm.
+Everything here takes many pairs at once, along the first axis.
 """
 
-from typing import TypeAlias
+from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats
-from tegata._support.compiling import kernel
-from tegata.matching.poc.layout import TERMS, Layout
-from tegata.matching.poc.parameters import POC, POSE
+from tegata._support.arrays import Floats, Points
+from tegata.matching.poc.layout import make_layout
+from tegata.matching.poc.parameters import POSE
+from tegata.matching.vectors.resampling import resample
 
-Points: TypeAlias = NDArray[np.complex128]
-
-Pose: TypeAlias = NDArray[np.complex128]
-"""The factors of `Layout.terms`: a shift, a twist that turns and scales, a shear, and three bends."""
-
-_COARSE_SIDE = POC.coarse.side
+Poses: TypeAlias = NDArray[np.complex64]
+"""(pairs, 6) the factors of `Layout.terms`: a shift, a twist (turn and scale), a shear, and three bends."""
 
 
-@kernel
-def grow_pose(peaks: Floats, support: Floats, layout: Layout) -> Pose:
-    """Grow a flat pose from the best supported coarse point, by fits that weigh outliers ever less."""
-    points, seed, weights = layout.points, support.argmax(), np.empty_like(support)
-    pose = np.zeros(TERMS, np.complex128)
-    moves = read_moves(peaks, _COARSE_SIDE, pose, layout)
-    pose[0], unknown_twist = moves[seed], POSE.largest_twist
+def grow_poses(moves: Points, support: Floats) -> Poses:
+    """Grow a flat pose from the best supported point, by fits that weigh outliers ever less."""
+    points, seeds = make_layout().points, support.argmax(axis=1, keepdims=True)
+    expected = np.take_along_axis(moves, seeds, axis=1)
+    unknown_twist = POSE.largest_twist * np.abs(points - points[seeds])
     for tolerance in POSE.tolerances:
-        for each in range(len(points)):
-            allowed = tolerance + unknown_twist * np.sqrt(squared(points[each] - points[seed]))
-            miss = squared(move(pose, points[each]) - moves[each]) / allowed**2
-            weights[each] = support[each] * max(1 - miss, 0) ** 2
-        pose, unknown_twist = fit_pose(moves, weights, POSE.flat, layout), 0.0
-    return pose
+        misses = np.square(np.abs(expected - moves) / (tolerance + unknown_twist))
+        poses = fit_poses(moves, support * np.square(np.maximum(1 - misses, 0)), POSE.flat)
+        expected, unknown_twist = move(poses, points), np.zeros((), np.float32)
+    return poses
 
 
-@kernel
-def read_moves(peaks: Floats, side: int, undone: Pose, layout: Layout) -> Points:
-    """Give each grid point's whole move, from peaks that were found after a pose was undone."""
-    moves = np.empty_like(layout.points)
-    for each, point in enumerate(layout.points):
-        rest = complex(peaks[1, each] / side, peaks[2, each] / side)
-        moves[each] = rest + move(undone, point + rest)
-    return moves
+def read_moves(shifts: Points, side: int, undone: Poses) -> Points:
+    """Give each grid point's whole move, from shifts in pixels that were found after a pose was undone."""
+    rest = shifts * (1 / side)
+    return rest + move(undone, make_layout().points + rest)
 
 
-@kernel
-def fit_pose(moves: Points, weights: Floats, priors: tuple[float, ...], layout: Layout) -> Pose:
-    """Fit the grid's moves by weighted least squares, with a prior that pulls each term towards zero."""
-    system, total = np.zeros((TERMS, TERMS + 1), np.complex128), weights.sum() + 1e-9
-    for each, terms in enumerate(layout.terms):
-        for row in range(TERMS if weights[each] > 0 else 0):
-            weighted = complex(terms[row].real * weights[each], -terms[row].imag * weights[each])
-            system[row, TERMS] += weighted * moves[each]
-            for column in range(row, TERMS):
-                system[row, column] += weighted * terms[column]
-    for row in range(TERMS):  # The system is Hermitian, so its upper half is enough for the elimination.
-        system[row, row] += (priors[row] + 1e-9) * total
-        for below in range(row + 1, TERMS):
-            factor = system[row, below].conjugate() * (1 / system[row, row].real)
-            for column in range(below, TERMS + 1):
-                system[below, column] -= factor * system[row, column]
-    pose = np.empty(TERMS, np.complex128)
-    for row in range(TERMS - 1, -1, -1):
-        for column in range(row + 1, TERMS):
-            system[row, TERMS] -= system[row, column] * pose[column]
-        pose[row] = system[row, TERMS] * (1 / system[row, row].real)
-    return pose
+def fit_poses(moves: Points, weights: Floats, priors: tuple[float, ...]) -> Poses:
+    """Fit the grid's moves by weighted least squares, with priors that pull the first terms towards zero."""
+    products, conjugates = _tabulate(priors)
+    count = len(priors)
+    # Each pair has a product of its own, so that no rounding depends on the others.
+    systems = (weights[:, None] @ products).view(complex).reshape(-1, count, count) + 1e-12 * np.eye(count)
+    poses = np.zeros((len(moves), make_layout().terms.shape[1]), np.complex64)
+    poses[:, :count] = np.linalg.solve(systems, conjugates @ (weights * moves)[..., None])[..., 0]
+    return poses
 
 
-@kernel
-def undo_pose(texture: NDArray[np.int16], side: int, pose: Pose) -> NDArray[np.int16]:
-    """Resample a probe's texture, which was `side` wide before its padding, to lie as the reference does."""
-    size, flat, warped = len(texture), texture.reshape(-1), np.zeros_like(texture)
-    # Positions are in 1/65536 of a pixel, and the weights of the four pixels round them in 1/256.
-    bend = 2 * (pose[3] + pose[4] + pose[5]) * (65536 / side)
-    bend_x, bend_y = int(bend.real), int(bend.imag)
-    for row in range(size):
-        first = complex((1 - size) / 2 / side, (row + (1 - size) / 2) / side)
-        start = (1j * row + move(pose, first) * side) * 65536
-        step = (1 + move(pose, first + 1 / side) * side + 1j * row) * 65536 - start
-        x, y, step_x, step_y = int(start.real), int(start.imag), int(step.real), int(step.imag)
-        for column in range(size):
-            if np.uintp(x >> 16) < np.uintp(size - 1) and np.uintp(y >> 16) < np.uintp(size - 1):
-                at, u, v = (y >> 16) * size + (x >> 16), (x >> 8) & 255, (y >> 8) & 255
-                upper = flat[np.uintp(at)] * (256 - u) + flat[np.uintp(at + 1)] * u
-                lower = flat[np.uintp(at + size)] * (256 - u) + flat[np.uintp(at + size + 1)] * u
-                warped[row, column] = (upper * (256 - v) + lower * v + 32768) >> 16
-            x, y, step_x, step_y = x + step_x, y + step_y, step_x + bend_x, step_y + bend_y
-    return warped
+@cache
+def _tabulate(priors: tuple[float, ...]) -> tuple[Floats, Points]:
+    """Give what a weight of 1 at each point adds to the normal equations, on the left and on the right."""
+    terms = make_layout().terms[:, : len(priors)]
+    products = terms.conj()[..., None] * terms[:, None] + np.diag(priors)
+    return products.reshape(len(terms), -1).view(float), np.ascontiguousarray(terms.T.conj())
 
 
-@kernel
-def move(pose: Pose, point: complex) -> complex:
-    twin = point.conjugate()
-    return complex(
-        pose[0] + point * (pose[1] + pose[3] * point + pose[4] * twin) + twin * (pose[2] + pose[5] * twin)
+def move(poses: Poses, points: Points) -> Points:
+    """Give the (pairs, points) moves of the same points, or of each pair's own."""
+    shift, twist, shear, bend, bulge, twin_bend = poses.T[..., None]
+    twins = points.conj()
+    return shift + points * (twist + bend * points + bulge * twins) + twins * (shear + twin_bend * twins)
+
+
+def undo_poses(textures: NDArray[np.int8], side: int, poses: Poses) -> NDArray[np.int16]:
+    """Resample probes' textures, which were `side` wide before their padding, to lie as the references do."""
+    rows: Points = (1j * np.arange(textures.shape[1])).astype(np.complex64)
+    first: Any = (rows + (1 + 1j) * (1 - len(rows)) / 2) / side
+    _, twist, shear, bend, bulge, twin_bend = poses.T[..., None]
+    slopes = 1 + twist + shear + 2 * (bend * first + bulge * first.real + twin_bend * first.conj())
+    return resample(
+        textures, np.add(rows, move(poses, first) * side), slopes, (bend + bulge + twin_bend) / side
     )
-
-
-@kernel
-def squared(point: complex) -> float:
-    return point.real**2 + point.imag**2

@@ -1,126 +1,72 @@
 """The coarse-to-fine search for a reference's grid points in a probe."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Integers
-from tegata._support.compiling import kernel
-from tegata.matching.poc.layout import Layout
+from tegata._support.arrays import Integers, slices
+from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.spectra import UNIT, cross_spectra, describe, find_peaks
-from tegata.matching.points.correspondences import DX, DY, MATCHED, SIDE, X, Y
-from tegata.matching.vectors.products import find_nearest, index_of, lay_out, similarity_of
+from tegata.matching.poc.spectra import UNIT, Peaks, cross_spectra, describe, find_peaks
+from tegata.matching.points.correspondences import SIDE, Batch
+from tegata.matching.vectors.nearest import Queries, find_nearest
 
-_FINE_PIXEL = SIDE / POC.fine.side
-_MATCH_PEAK = POC.match_peak
+_SIXTEENTHS = 7  # of a probe's spectra are searched, so that products with a reference's fit 16 bits
 _BLANK_PEAK = 0.01  # only a blank block has none higher, and such a block is nowhere
+_AT_ONCE = 32  # pairs whose fine spectra fit the processor's cache
 
 
-class Sought(NamedTuple):
-    """Many references, as the kernels take them.
-
-    Attributes:
-        coarse_spectra, fine_spectra: (references, points, 2 * frequencies) of their grid's blocks.
-        textures: (references, side, side) their padded fine textures.
-        layers: (references, 3, side, side) their padded coarse textures, and their two reliefs.
-        places: (references, 2) where they lay in their photos, as `TakesPlace` has it, or zeros.
-    """
-
-    coarse_spectra: NDArray[np.int8]
-    fine_spectra: NDArray[np.int8]
-    textures: NDArray[np.int8]
-    layers: NDArray[np.int8]
-    places: NDArray[np.complex64]
-
-
-class View(NamedTuple):
-    """The same images of a probe, as it is or mirrored."""
-
-    texture: NDArray[np.int16]
-    layers: NDArray[np.int16]
-    place: NDArray[np.complex64]
-
-
-class Search(NamedTuple):
-    """One view of a probe against some of the references, after the coarse search.
-
-    Attributes:
-        peaks: From `search_widely`.
-        columns: The reference of each of those.
-    """
-
-    peaks: Floats
-    columns: Integers
-    references: Sought
-    probe: View
-
-
-@kernel
 def search_widely(
-    references: NDArray[np.int32], columns: Integers, texture: NDArray[np.int16], layout: Layout
-) -> Floats:
+    spectra: NDArray[np.int8], columns: Integers, texture: NDArray[np.int8]
+) -> tuple[Peaks, Integers]:
     """Look for some references' coarse blocks at every place within reach.
 
     The probe's spectra are taken once, so the search is one matrix product for each grid point.
 
     Args:
-        references: (points, references, frequencies) coarse spectra, as pairs.
+        spectra: (references, points, 2 * frequencies) their coarse spectra, contiguous.
         columns: Which of them.
         texture: The probe's padded coarse texture.
 
     Returns:
-        (columns, 3, points): each peak's height, and its displacement in coarse pixels.
+        The peaks, and the (columns, points) places where they lie.
     """
-    spectra = describe(texture, layout.places, layout.coarse.basis).view(np.int32)
-    no_offsets = np.zeros(len(spectra), np.int32)
-    found = np.empty((len(references), len(columns)), np.int32)
-    queries = np.empty((len(columns), references.shape[2]), np.int32)
-    for point in range(len(references)):
-        for row, column in enumerate(columns):
-            for pair in range(queries.shape[1]):
-                queries[row, pair] = references[point, np.uintp(column), pair]
-        near = np.flatnonzero(layout.in_reach[point])
-        for reference, best in enumerate(find_nearest(queries, lay_out(spectra, near, no_offsets))[:, 0]):
-            found[point, reference] = best - index_of(best) + near[index_of(best)]
-    peaks = np.empty((len(columns), 3, len(references)), np.float32)
-    for reference in range(len(peaks)):
-        for point in range(len(references)):
-            best = found[point, reference]
-            peaks[reference, 0, point] = similarity_of(best) / UNIT**2
-            for axis in range(2):
-                peaks[reference, 1 + axis, point] = (
-                    layout.places[index_of(best), axis] - layout.coarse.corners[point, axis]
-                )
-    return peaks
+    layout = make_layout()
+    own = describe(texture.astype(np.int16), layout.places, layout.coarse.basis)
+    candidates = ((own * _SIXTEENTHS + 8) >> 4).astype(np.int8)
+    nearest = find_nearest(Queries.of(spectra, columns), candidates, layout.in_reach)
+    places = nearest.candidate.astype(np.intp, order="C")
+    heights = nearest.best.astype(np.float32, order="C") * (16 / _SIXTEENTHS / UNIT**2)
+    shifts = layout.shifts.take(places + np.arange(0, layout.shifts.size, len(layout.places)))
+    return Peaks(heights, shifts), places
 
 
-@kernel
-def refine_points(search: Search, layout: Layout) -> tuple[Floats, Integers]:
-    """Locate each point on its own, to a fraction of a pixel, round where the coarse level put it.
+def refine_points(
+    spectra: NDArray[np.int8], coarse: Peaks, places: Integers, texture: NDArray[np.int8]
+) -> Batch:
+    """Locate each point on its own, to a fraction of a pixel, round where the wide search put it.
 
-    Returns:
-        The `points` and `sizes` of a `Batch`.
+    Args:
+        spectra: The references' fine spectra, contiguous.
+        texture: The probe's padded fine texture.
     """
-    coarse, references, texture = search.peaks, search.references.fine_spectra, search.probe.texture
-    points = np.zeros((len(coarse), 5, len(layout.centres)), np.float32)
-    sizes = np.zeros(len(coarse), np.intp)
-    corners = np.empty_like(layout.fine.corners)
-    for reference, guesses in enumerate(coarse):
-        for point in range(len(corners)):
-            for axis in range(2):
-                corners[point, axis] = layout.fine.corners[point, axis] + 2 * int(guesses[1 + axis, point])
-        spectra = describe(texture, corners, layout.fine.basis)
-        peaks = find_peaks(cross_spectra(references[search.columns[reference]], spectra), layout.lags)
-        for point in range(len(corners)):
-            if peaks[0, point] <= _BLANK_PEAK:
-                continue
-            column = sizes[reference]
-            points[reference, X, column] = layout.centres[point, 0] * SIDE - 0.5
-            points[reference, Y, column] = layout.centres[point, 1] * SIDE - 0.5
-            points[reference, DX, column] = (2 * guesses[1, point] + peaks[1, point]) * _FINE_PIXEL
-            points[reference, DY, column] = (2 * guesses[2, point] + peaks[2, point]) * _FINE_PIXEL
-            points[reference, MATCHED, column] = peaks[0, point] >= _MATCH_PEAK
-            sizes[reference] += 1
-    return points, sizes
+    layout = make_layout()
+    corners = layout.fine.corners[0] + 2 * (layout.places - layout.coarse.corners[0])
+    used, slots = _list_used(places, len(corners))
+    own = describe(texture.astype(np.int16), corners[used], layout.fine.basis)
+    heights, shifts = np.empty_like(coarse.heights), np.empty_like(coarse.shifts)
+    for part in slices(len(places), _AT_ONCE):
+        cross = cross_spectra(spectra[part], own.take(slots[part], axis=0))
+        heights[part], shifts[part] = find_peaks(cross, layout.lags)
+    kept = heights > _BLANK_PEAK
+    points = np.broadcast_to(layout.points * SIDE + (1 + 1j) * (SIDE - 1) / 2, kept.shape)[kept]
+    found = points + (2 * coarse.shifts + shifts)[kept] * (SIDE / POC.fine.side)
+    count = len(layout.points)
+    return Batch.gather(
+        kept, points, found, heights[kept] >= POC.match_peak, np.full(len(kept), count), count
+    )
+
+
+def _list_used(places: Integers, count: int) -> tuple[Integers, Integers]:
+    """Give each place once, and where each of the given ones stands among those."""
+    used = np.bincount(places.ravel(), minlength=count) > 0
+    return np.flatnonzero(used), (used.cumsum() - 1)[places]

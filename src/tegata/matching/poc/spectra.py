@@ -10,18 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers, Points
 from tegata._support.compiling import kernel
 from tegata.matching.poc.parameters import Level
 from tegata.matching.texture import GAIN
-from tegata.matching.vectors.products import (
-    Candidates,
-    find_nearest,
-    index_of,
-    lay_out_all,
-    multiply,
-    similarity_of,
-)
+from tegata.matching.vectors.products import lay_out_columns, multiply
 
 UNIT = 256
 """The length of a spectrum. Its elements fit int8."""
@@ -29,6 +22,8 @@ UNIT = 256
 _WAVE = 127  # the amplitude of the bases
 _LEAST_FILLED = 0.25  # of the power of a block full of texture; a sliver would fit any other sliver
 _CROSS_SHIFT = 5  # bits dropped from a cross spectrum, to keep its products in range
+_HALF = 2 ** (_CROSS_SHIFT - 1)
+_LAG_BITS = 8  # below a value of the POC function, for the number of its lag
 
 
 class Basis(NamedTuple):
@@ -39,7 +34,7 @@ class Basis(NamedTuple):
 
     block: int
     frequencies: int
-    waves: Candidates
+    waves: NDArray[np.int16]
     least_power: float
 
 
@@ -47,18 +42,28 @@ class Lags(NamedTuple):
     """Where a POC function is taken, and the tables that take it.
 
     Attributes:
-        offsets: (lags, 2) on a square lattice.
+        offsets: (lags,) x + iy on a square lattice.
         step: Of that lattice.
         waves: Give the function's value at each lag, from a cross spectrum.
         slopes: (lags, 2, 2 * frequencies) give its gradient there.
         curvature: Of a typical peak of height 1, along each axis.
     """
 
-    offsets: Floats
+    offsets: Points
     step: float
-    waves: Candidates
+    waves: NDArray[np.int16]
     slopes: NDArray[np.int16]
     curvature: float
+
+
+class Peaks(NamedTuple):
+    """The (pairs, points) heights of POC functions, and each block's move as x + iy in pixels."""
+
+    heights: Floats
+    shifts: Points
+
+    def of(self, pairs: Integers | Flags | slice) -> "Peaks":
+        return Peaks(self.heights[pairs], self.shifts[pairs])
 
 
 def lowest_frequencies(level: Level) -> Floats:
@@ -75,7 +80,9 @@ def make_basis(level: Level) -> Basis:
     window = np.cos(np.pi * pixels / level.block).prod(axis=1)
     waves = _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
     full_power = level.block**2 / 2 * ((GAIN * _WAVE * window) ** 2).sum()
-    return Basis(level.block, level.frequencies, lay_out_all(_split(waves.T).T), _LEAST_FILLED * full_power)
+    return Basis(
+        level.block, level.frequencies, lay_out_columns(_split(waves.T).T), _LEAST_FILLED * full_power
+    )
 
 
 def make_lags(level: Level, reach: float, step: float) -> Lags:
@@ -84,39 +91,37 @@ def make_lags(level: Level, reach: float, step: float) -> Lags:
     frequencies = lowest_frequencies(level)
     waves = _WAVE * np.exp(1j * offsets @ frequencies.T)
     slopes = 1j * frequencies.T * waves[:, None]
-    return Lags(offsets, step, lay_out_all(_split(waves)), _split(slopes), float(np.mean(frequencies**2)))
+    curvature = float(np.mean(frequencies**2))
+    return Lags(
+        offsets.view(np.complex64)[:, 0], step, lay_out_columns(_split(waves)), _split(slopes), curvature
+    )
 
 
 def make_bearings(level: Level) -> Floats:
-    """Give the cosine and the sine of twice the direction of each element of a spectrum."""
+    """Give 1, and the cosine and the sine of twice its direction, for each element of a spectrum."""
     angles = np.tile(2 * np.angle(lowest_frequencies(level) @ [1, 1j]), 2)
-    return np.array([np.cos(angles), np.sin(angles)], np.float32)
+    return np.column_stack([angles**0, np.cos(angles), np.sin(angles)]).astype(np.float32)
 
 
 def _split(waves: NDArray[np.complexfloating]) -> NDArray[np.int16]:
     return np.rint(np.concatenate([waves.real, waves.imag], axis=-1)).astype(np.int16, order="C")
 
 
-@kernel
-def describe(texture: NDArray[np.int16], corners: Integers, basis: Basis) -> NDArray[np.int16]:
-    """Give the (blocks, 2 * frequencies) spectra of the blocks with the top left (x, y) `corners`.
+def describe(textures: NDArray[np.int16], corners: Integers, basis: Basis) -> NDArray[np.int16]:
+    """Give the (..., blocks, 2 * frequencies) spectra of the blocks with the top left (x, y) `corners`.
 
     Each frequency is divided by the root of its magnitude: phase alone would weigh noise like signal.
     A block that is mostly blank gets zeros.
+
+    Args:
+        textures: (..., height, width)
     """
-    words = basis.block // 2
-    blocks = np.empty((len(corners), basis.block * words), np.int32)
-    # Blocks are copied two pixels at a time, from whichever of two views starts at the right pixel.
-    flat = texture.reshape(-1)
-    views = flat.view(np.int32), flat[1:-1].view(np.int32)
-    for block in range(len(corners)):
-        start = corners[block, 1] * texture.shape[1] + corners[block, 0]
-        source = views[start % 2]
-        for row in range(basis.block):
-            for word in range(words):
-                at = start // 2 + row * (texture.shape[1] // 2) + word
-                blocks[block, np.uintp(row * words + word)] = source[np.uintp(at)]
-    return _whiten(multiply(blocks, basis.waves), np.uintp(basis.frequencies), basis.least_power)
+    height, width = textures.shape[-2:]
+    starts = np.arange(0, textures.size, height * width)[:, None] + corners[:, 1] * width + corners[:, 0]
+    steps = np.arange(basis.block)[:, None] * width + np.arange(0, basis.block, 2)
+    transforms = multiply(textures.ravel(), starts.ravel(), steps.ravel(), basis.waves)
+    spectra = _whiten(transforms, np.uintp(basis.frequencies), basis.least_power)
+    return spectra.reshape(*textures.shape[:-2], len(corners), 2 * basis.frequencies)
 
 
 @kernel
@@ -140,58 +145,65 @@ def _whiten(transforms: NDArray[np.int32], frequencies: np.uintp, least_power: f
 
 @kernel
 def cross_spectra(references: NDArray[np.int8], probes: NDArray[np.int16]) -> NDArray[np.int16]:
-    """Multiply each reference spectrum by the conjugate of its probe spectrum."""
-    frequencies = np.uintp(probes.shape[1] // 2)
+    """Multiply (pairs, points, 2 * frequencies) spectra of references by the conjugates of the probes'."""
+    frequencies = np.uintp(probes.shape[2] // 2)
     cross = np.empty(probes.shape, np.int16)
-    for block in range(len(probes)):
-        for k in range(frequencies):
-            a, b = references[block, k], references[block, frequencies + k]
-            c, d = probes[block, k], probes[block, frequencies + k]
-            cross[block, k] = np.int16(a * c + b * d + 2 ** (_CROSS_SHIFT - 1)) >> _CROSS_SHIFT
-            cross[block, frequencies + k] = np.int16(b * c - a * d + 2 ** (_CROSS_SHIFT - 1)) >> _CROSS_SHIFT
+    for pair in range(len(probes)):
+        for point in range(probes.shape[1]):
+            for k in range(frequencies):
+                a, b = references[pair, point, k], references[pair, point, frequencies + k]
+                c, d = probes[pair, point, k], probes[pair, point, frequencies + k]
+                cross[pair, point, k] = np.int16(a * c + b * d + _HALF) >> _CROSS_SHIFT
+                cross[pair, point, frequencies + k] = np.int16(b * c - a * d + _HALF) >> _CROSS_SHIFT
     return cross
 
 
-@kernel
-def find_peaks(cross: NDArray[np.int16], lags: Lags) -> Floats:
+def find_peaks(cross: NDArray[np.int16], lags: Lags) -> Peaks:
     """Find the peak of each POC function: the best lag, and from there one step of Newton's method.
 
-    Returns:
-        (3, blocks): the height, about 1 at most, and the x and y at which the probe shows the block.
+    Heights are about 1 at most.
     """
-    peaks = np.empty((3, len(cross)), np.float32)
-    for block, best in enumerate(find_nearest(cross.view(np.int32), lags.waves)[:, 0]):
-        lag, height = index_of(best), max(similarity_of(best), 1)
-        slope_x = slope_y = np.int32(0)
-        for k in range(cross.shape[1]):
-            slope_x = np.int32(slope_x + cross[block, k] * lags.slopes[lag, 0, k])
-            slope_y = np.int32(slope_y + cross[block, k] * lags.slopes[lag, 1, k])
-        x = min(max(slope_x / (height * lags.curvature), -lags.step / 2), lags.step / 2)
-        y = min(max(slope_y / (height * lags.curvature), -lags.step / 2), lags.step / 2)
-        peaks[0, block] = (height + (slope_x * x + slope_y * y) / 2) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
-        peaks[1, block], peaks[2, block] = lags.offsets[lag, 0] + x, lags.offsets[lag, 1] + y
-    return peaks
+    flat = cross.reshape(-1, cross.shape[2])
+    starts, steps = np.arange(0, flat.size, flat.shape[1]), np.arange(0, flat.shape[1], 2)
+    values = multiply(flat.ravel(), starts, steps, lags.waves)
+    lag, height, *slope = _climb(values, flat, lags.slopes).reshape(4, *cross.shape[:2])
+    heights, slopes = height.astype(np.float32), np.stack(slope, axis=-1, dtype=np.float32)
+    newton = np.clip(slopes / (heights * lags.curvature)[..., None], -lags.step / 2, lags.step / 2)
+    heights += (slopes[..., 0] * newton[..., 0] + slopes[..., 1] * newton[..., 1]) / 2
+    shifts = lags.offsets[lag] + newton.view(np.complex64)[..., 0]
+    return Peaks(heights * (2**_CROSS_SHIFT / (_WAVE * UNIT**2)), shifts)
 
 
 @kernel
+def _climb(
+    values: NDArray[np.int32], cross: NDArray[np.int16], slopes: NDArray[np.int16]
+) -> NDArray[np.int32]:
+    """Give (4, blocks): the best lag, the value there, and the slopes along x and y."""
+    found = np.empty((4, len(cross)), np.int32)
+    for block in range(len(cross)):
+        best = np.int32(1 << _LAG_BITS)
+        for lag in range(values.shape[1]):
+            best = np.maximum(best, np.int32((values[block, lag] << _LAG_BITS) + lag))
+        lag = best & (2**_LAG_BITS - 1)
+        slope_x = slope_y = np.int32(0)
+        for k in range(cross.shape[1]):
+            slope_x = np.int32(slope_x + cross[block, k] * slopes[lag, 0, k])
+            slope_y = np.int32(slope_y + cross[block, k] * slopes[lag, 1, k])
+        found[0, block], found[1, block] = lag, best >> _LAG_BITS
+        found[2, block], found[3, block] = slope_x, slope_y
+    return found
+
+
 def describe_surfaces(cross: NDArray[np.int16], bearings: Floats) -> tuple[Floats, Floats]:
     """Tell the shape of each POC function over all its lags, from its power spectrum.
 
     Args:
-        bearings: (2, 2 * frequencies) from `make_bearings`.
+        bearings: From `make_bearings`.
 
     Returns:
         Its standard deviation (Parseval's theorem), and its roundness: 1 for a peak that fixes both
         directions alike, and 0 for the ridge that a straight line gives.
     """
-    deviations, roundness = np.empty(len(cross), np.float32), np.empty(len(cross), np.float32)
-    for block in range(len(cross)):
-        total = along = across = np.float32(0)
-        for k in range(cross.shape[1]):
-            power = np.float32(cross[block, k]) * np.float32(cross[block, k])
-            total += power
-            along += power * bearings[0, k]
-            across += power * bearings[1, k]
-        deviations[block] = np.sqrt(total / 2) * (2**_CROSS_SHIFT / UNIT**2)
-        roundness[block] = np.maximum(1 - (along * along + across * across) / np.maximum(total * total, 1), 0)
-    return deviations, roundness
+    total, along, across = np.moveaxis(np.square(cross, dtype=np.float32) @ bearings, -1, 0)
+    roundness = np.maximum(1 - (along * along + across * across) / np.maximum(total * total, 1), 0)
+    return np.sqrt(total / 2) * (2**_CROSS_SHIFT / UNIT**2), roundness

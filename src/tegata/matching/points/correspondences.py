@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tegata._support.arrays import Flags, Floats, Integers
+from tegata._support.arrays import Flags, Floats, Integers, Points
 
 SIDE = 160
 """Points are given as if each region were scaled to a square of this many pixels, the paper's size."""
@@ -61,6 +61,24 @@ class Batch(NamedTuple):
         return cls(
             points, np.array([len(pair.matched)]), np.array([pair.reference_points]), pair.probe_points
         )
+
+    @classmethod
+    def gather(
+        cls,
+        kept: Flags,
+        own: Points,
+        found: Points,
+        matched: Flags | bool,
+        reference_points: Integers,
+        probe_points: int,
+    ) -> "Batch":
+        """Take the `kept` of (references, capacity) points, listed with where each was found in the probe."""
+        sizes, moves = np.count_nonzero(kept, axis=1), found - own
+        points = np.zeros((len(kept), 5, kept.shape[1]), np.float32)
+        used = np.arange(kept.shape[1]) < sizes[:, None]
+        for row, values in enumerate((own.real, own.imag, moves.real, moves.imag, matched)):
+            points[:, row][used] = values
+        return cls(points, sizes, reference_points, probe_points)
 
     def pair(self, index: int) -> Correspondences:
         points = self.points[index, :, : self.sizes[index]].astype(np.float64)

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import product
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Pixels
+from tegata._support.arrays import Floats, Pixels, slices
 from tegata.matching.fusion import Fusion
 from tegata.matching.points.correspondences import Batch, Correspondences
 from tegata.matching.points.ransac import remove_outliers
@@ -23,7 +24,7 @@ PAPER_SCORES = ("fused", "count", "count-sum", "concentration")
 Template: TypeAlias = NDArray[np.void]
 """One record, as an array of no dimensions."""
 
-_COLUMNS_AT_ONCE = 2048  # bounds the memory of a call, and keeps its references in the cache
+_ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 32, 2048  # bound the memory of a call, and keep its references in the cache
 
 
 @cache
@@ -71,17 +72,19 @@ class PointwiseMatcher(ABC):
 
     def score(self, probes: Sequence[Template], references: Stack, names: Sequence[str]) -> Floats:
         scores = np.empty((len(names), len(probes), len(references.labels)), np.float32)
-        for start in range(0, len(references.labels), _COLUMNS_AT_ONCE):
-            columns = slice(start, start + _COLUMNS_AT_ONCE)
-            for row, found in enumerate(self._score_each(probes, references.templates[columns], names)):
-                scores[:, row, columns] = [found[name] for name in names]
+        for rows, columns in product(
+            slices(len(probes), _ROWS_AT_ONCE), slices(scores.shape[2], _COLUMNS_AT_ONCE)
+        ):
+            found = self._score_tile(probes[rows], references.templates[columns], names)
+            scores[:, rows, columns] = [found[name] for name in names]
         return scores
 
-    def _score_each(
+    def _score_tile(
         self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
-    ) -> Iterator[dict[str, Floats]]:
-        """Give at least the named scores for each probe in turn."""
-        return (self._paper_scores(batch, names) for batch in self._locate(probes, references))
+    ) -> dict[str, Floats]:
+        """Give at least those of the named scores that this class knows, as (probes, references)."""
+        rows = [self._paper_scores(batch, names) for batch in self._locate(probes, references)]
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
     def _paper_scores(self, batch: Batch, names: Sequence[str]) -> dict[str, Floats]:
         batch = self._without_outliers(batch)

@@ -1,11 +1,11 @@
 """A vector of 32-bit integers as a Numba type, with the few operations that the kernels need.
 
-BLAS has no integer product, and Numba does not find the 16-bit multiply-add of today's processors by
-itself. These operations are LLVM vector code, which LLVM splits to the machine's width. Only the
-multiply-add names an instruction, and gives the same numbers without one. They work inside kernels only.
+BLAS has no integer product, and Numba does not find the multiply-adds of today's processors by itself.
+These operations are LLVM vector code, which LLVM splits to the machine's width. Only the multiply-adds
+name an instruction, and give the same numbers without one. They work inside kernels only.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -14,9 +14,14 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
-_MULTIPLY_ADDS = {"+avx512bw": (16, "llvm.x86.avx512.pmaddw.d.512"), "+avx2": (8, "llvm.x86.avx2.pmadd.wd")}
+_MULTIPLY_ADDS = {
+    "+avx512bw": (16, "llvm.x86.avx512.pmaddw.d.512", "llvm.x86.avx512.pmaddubs.w.512"),
+    "+avx2": (8, "llvm.x86.avx2.pmadd.wd", "llvm.x86.avx2.pmadd.ub.sw"),
+}
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-_REGISTER, _MULTIPLY_ADD = next((way for needs, way in _MULTIPLY_ADDS.items() if needs in _FEATURES), (4, ""))
+_REGISTER, _OF_SHORTS, _OF_BYTES = next(
+    (way for needs, way in _MULTIPLY_ADDS.items() if needs in _FEATURES), (4, "", "")
+)
 
 WIDTH = 2 * _REGISTER
 """Lanes in a vector: two of the machine's registers."""
@@ -24,6 +29,7 @@ WIDTH = 2 * _REGISTER
 _operation: Callable[..., Any] = intrinsic  # Numba supplies an operation's first argument itself.
 _INT32 = ir.IntType(32)
 _VECTOR = ir.VectorType(_INT32, WIDTH)
+_SHORTS = ir.VectorType(ir.IntType(16), 2 * WIDTH)
 
 
 class _Lanes(types.Type):
@@ -62,49 +68,116 @@ def _elementwise(emit: Callable[..., Any]) -> Any:
 
 add = _elementwise(lambda builder, first, second: builder.add(first, second))
 shift_left = _elementwise(lambda builder, first, second: builder.shl(first, second))
+shift_right = _elementwise(lambda builder, first, second: builder.ashr(first, second))
+subtract = _elementwise(lambda builder, first, second: builder.sub(first, second))
+times = _elementwise(lambda builder, first, second: builder.mul(first, second))
+below = _elementwise(lambda builder, *values: builder.sext(builder.icmp_unsigned("<", *values), _VECTOR))
+"""All bits where the first is not negative and less than the second, and none elsewhere."""
 both = _elementwise(lambda builder, first, second: builder.and_(first, second))
 differ = _elementwise(lambda builder, first, second: builder.xor(first, second))
-maximum = _elementwise(lambda builder, first, second: _choose(builder, ">", first, second))
-minimum = _elementwise(lambda builder, first, second: _choose(builder, "<", first, second))
+
+
+def _multiply_add(builder: Any, instruction: str, bits: int, *vectors: Any) -> Any:
+    """Give both registers of two vectors to an instruction that reads numbers of so many bits."""
+    narrow, wide = (ir.VectorType(ir.IntType(each), 32 * _REGISTER // each) for each in (bits, 2 * bits))
+    function = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(wide, [narrow] * 2), instruction
+    )
+    low, high = (
+        builder.call(function, [builder.bitcast(_pick(builder, each, half), narrow) for each in vectors])
+        for half in (range(_REGISTER), range(_REGISTER, WIDTH))
+    )
+    return builder.bitcast(builder.shuffle_vector(low, high, _indices(range(2 * wide.count))), _VECTOR)
+
+
+def _as_shorts(builder: Any, vectors: Iterable[Any]) -> list[Any]:
+    return [builder.bitcast(each, _SHORTS) for each in vectors]
 
 
 @_elementwise
-def pair_products(builder: Any, first: Any, second: Any) -> Any:
+def pair_products(builder: Any, *vectors: Any) -> Any:
     """Read each lane as two 16-bit numbers, and give the dot product of the two pairs."""
-    shorts = [builder.bitcast(each, ir.VectorType(ir.IntType(16), 2 * WIDTH)) for each in (first, second)]
-    if not _MULTIPLY_ADD:
-        products = builder.mul(*(builder.sext(each, ir.VectorType(_INT32, 2 * WIDTH)) for each in shorts))
-        return builder.add(*(_pick(builder, products, range(start, 2 * WIDTH, 2)) for start in (0, 1)))
-    signature = ir.FunctionType(ir.VectorType(_INT32, _REGISTER), [ir.VectorType(ir.IntType(16), WIDTH)] * 2)
-    function = cgutils.get_or_insert_function(builder.module, signature, _MULTIPLY_ADD)
-    low, high = (
-        builder.call(function, [_pick(builder, each, range(start, start + WIDTH)) for each in shorts])
-        for start in (0, WIDTH)
-    )
-    return builder.shuffle_vector(low, high, _indices(range(WIDTH)))
+    if _OF_SHORTS:
+        return _multiply_add(builder, _OF_SHORTS, 16, *vectors)
+    wide = ir.VectorType(_INT32, 2 * WIDTH)
+    products = builder.mul(*(builder.sext(each, wide) for each in _as_shorts(builder, vectors)))
+    return builder.add(*(_pick(builder, products, range(start, 2 * WIDTH, 2)) for start in (0, 1)))
 
 
-def _address(context: Any, builder: Any, array: Any, values: Any) -> Any:
+@_elementwise
+def byte_products(builder: Any, *vectors: Any) -> Any:
+    """Read each half lane as two bytes, unsigned in the first vector, and give the pairs' dot product.
+
+    It must fit 16 bits.
+    """
+    if _OF_BYTES:
+        return _multiply_add(builder, _OF_BYTES, 8, *vectors)
+    (unsigned, signed), byte = _as_shorts(builder, vectors), _SHORTS(8)
+    high = builder.mul(builder.lshr(unsigned, byte), builder.ashr(signed, byte))
+    low = builder.mul(builder.and_(unsigned, _SHORTS(255)), builder.ashr(builder.shl(signed, byte), byte))
+    return builder.bitcast(builder.add(high, low), _VECTOR)
+
+
+@_elementwise
+def add_halves(builder: Any, *vectors: Any) -> Any:
+    """Add half lanes as 16-bit numbers, which wrap round."""
+    return builder.bitcast(builder.add(*_as_shorts(builder, vectors)), _VECTOR)
+
+
+@_operation
+def rank_halves(typing: Any, top: Any, values: Any, labels: Any) -> Any:
+    """Let 16-bit values compete with each half lane's (best, runner-up, label of the best)."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        vectors = *cgutils.unpack_tuple(builder, given[0]), *given[1:]
+        best, second, label, new, new_label = _as_shorts(builder, vectors)
+        ranked = (
+            _choose(builder, ">", best, new),
+            _choose(builder, ">", second, _choose(builder, "<", best, new)),
+            builder.select(builder.icmp_signed(">", new, best), new_label, label),
+        )
+        return context.make_tuple(builder, top, [builder.bitcast(each, _VECTOR) for each in ranked])
+
+    return top(top, _LANES, _LANES), emit
+
+
+def _address(context: Any, builder: Any, array: Any, values: Any, kind: Any = _VECTOR) -> Any:
     data = context.make_array(array)(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [values[1]]), kind.as_pointer())
 
 
 @_operation
 def load(typing: Any, array: Any, start: Any) -> Any:
-    """Read `WIDTH` numbers from a contiguous int32 array, from a flat index on."""
+    """Read a vector from a contiguous array, from a flat index on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, values), align=4)
+        return builder.load(_address(context, builder, array, values), align=1)
 
     return _LANES(array, types.intp), emit
 
 
 @_operation
+def gather(typing: Any, array: Any, starts: Any) -> Any:
+    """Read four bytes of a contiguous array into each lane, from the flat index in that lane on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data, lanes = context.make_array(array)(context, builder, values[0]).data, _VECTOR(ir.Undefined)
+        for lane in map(_INT32, range(WIDTH)):
+            address = builder.gep(data, [builder.extract_element(values[1], lane)])
+            word = builder.load(builder.bitcast(address, _INT32.as_pointer()), align=1)
+            lanes = builder.insert_element(lanes, word, lane)
+        return lanes
+
+    return _LANES(array, _LANES), emit
+
+
+@_operation
 def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """Write `WIDTH` numbers to a contiguous int32 array, from a flat index on."""
+    """Write `WIDTH` numbers to a contiguous array of int32 or int16, from a flat index on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, values), align=4)
+        numbers = builder.trunc(values[2], ir.VectorType(ir.IntType(array.dtype.bitwidth), WIDTH))
+        builder.store(numbers, _address(context, builder, array, values, numbers.type), align=1)
 
     return types.void(array, types.intp, _LANES), emit
 
@@ -122,17 +195,11 @@ def spread(typing: Any, value: Any) -> Any:
 
 
 @_operation
-def top_two(typing: Any, best: Any, runner_up: Any) -> Any:
-    """Give the two largest numbers overall, from each lane's own two largest."""
+def spread_from(typing: Any, array: Any, start: Any) -> Any:
+    """Put four bytes of a contiguous array, from a flat index on, in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, second = values
-        while (half := first.type.count // 2) > 0:
-            sides = range(half), range(half, 2 * half)
-            firsts, seconds = ([_pick(builder, vector, side) for side in sides] for vector in (first, second))
-            first = _choose(builder, ">", *firsts)
-            second = _choose(builder, ">", _choose(builder, "<", *firsts), _choose(builder, ">", *seconds))
-        found = [builder.extract_element(vector, _INT32(0)) for vector in (first, second)]
-        return context.make_tuple(builder, signature.return_type, found)
+        address = _address(context, builder, array, values, ir.VectorType(_INT32, 1))
+        return _pick(builder, builder.load(address, align=1), [0] * WIDTH)
 
-    return types.UniTuple(types.int32, 2)(_LANES, _LANES), emit
+    return _LANES(array, types.intp), emit
