@@ -72,6 +72,13 @@ def test_scores_do_not_depend_on_the_batch_or_the_thread(scored):
         assert list(threads.map(score_alone, np.ndindex(scores.shape))) == scores.ravel().tolist()
 
 
+def test_rows_of_a_stack_score_alike_and_stay_as_they_are(scored):
+    matcher, references, probes, scores = scored
+    stack = np.array(probes)
+    assert np.array_equal(matcher.score(list(stack), references, matcher.score_names), scores)
+    assert np.array_equal(stack, np.array(probes))
+
+
 def test_everything_survives_pickling(scored):
     matcher, references, probes = pickle.loads(pickle.dumps(scored[:3]))
     assert np.array_equal(matcher.score(probes, references, matcher.score_names), scored[3])

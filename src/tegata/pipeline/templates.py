@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from tegata._support.arrays import Floats
+from tegata._support.arrays import Floats, slices
 from tegata._support.parallel import map_on_cores
 from tegata.errors import TegataError
 from tegata.images import file_of, is_several
@@ -86,7 +86,7 @@ def scores(
     def fill(tile: tuple[slice, slice]) -> None:
         table[tile] = score_references(engine, rows[tile[0]], prepared[tile[1]], [score])[0]
 
-    list(map_on_cores(fill, product(_cut(len(rows), _PROBES), _cut(len(columns), _COLUMNS))))
+    list(map_on_cores(fill, product(slices(len(rows), _PROBES), slices(len(columns), _COLUMNS))))
     return table
 
 
@@ -115,7 +115,3 @@ def choose_for(
 
 def _listed(given: Any) -> list[Any]:
     return list(given) if is_several(given) else [given]
-
-
-def _cut(length: int, step: int) -> list[slice]:
-    return [slice(start, start + step) for start in range(0, length, step)]

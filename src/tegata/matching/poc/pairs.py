@@ -33,7 +33,7 @@ The place is as `TakesPlace` has it, or zero unless the region was cut from a ph
 
 def mirror(probe: Template) -> Template:
     """Turn round those parts of a template that are read of a probe."""
-    mirrored = np.array(probe)
+    mirrored = np.asarray(probe).copy()  # Of a row of a stack, `np.array` would give a view.
     for part in ("coarse_texture", "near_relief", "broad_relief", "fine_texture"):
         mirrored[part] = probe[part][..., ::-1]
     mirrored["place"] = probe["place"].conj() * [-1, 1]
