@@ -146,6 +146,8 @@ def test_shrinking_leaves_the_callers_image_alone():
         (encode(RGB, "JPEG")[:100], "damaged"),
         (encode(RGB, "PNG")[:-60], "damaged"),
         (HEIC[:-100], "damaged"),
+        (b"\0\0\0\x14ftypisom\0\0\2\0mp41", "is a video"),
+        (b"\0\0\0\x14ftypqt  \0\0\0\0qt  ", "is a video"),
         (png_header(30_000, 30_000), "megapixels"),
         ("no/such/file.jpg", "No such file"),
         (np.zeros((3, 8, 8)), "shape"),

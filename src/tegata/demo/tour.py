@@ -41,7 +41,7 @@ def run_demo(out: Path, say: Callable[[str], None]) -> None:
     say("")
     say("Next, repeat the first comparison yourself:")
     say(f"  {shlex.join(['tegata', 'compare', str(reference), str(genuine)])}")
-    say("Then take two photos of your own palm, fingers apart, against a plain background:")
+    say("Then take two photos of your own palm, held flat and near:")
     say("  tegata compare first.jpg second.jpg --explain why.png")
 
 

@@ -13,6 +13,7 @@ from tegata.images.sources import open_source
 
 # No other decoder sees a user's file. Pillow loads the first three without importing all its plugins.
 _OTHER_FORMATS = ("BMP", "GIF", "PPM", "WEBP", "AVIF")
+_VIDEO_BRANDS = (b"isom", b"mp4", b"qt", b"M4V", b"3gp")  # These begin like HEIC.
 
 
 @contextmanager
@@ -109,6 +110,8 @@ def _identify(file: BinaryIO) -> Image.Image:
     except UnidentifiedImageError:
         if start[4:8] != b"ftyp":
             raise
+    if start[8:].startswith(_VIDEO_BRANDS):
+        raise PhotoError("this is a video. Use a photo, or verify or identify the file with --live.")
     # Used directly, because registering it would change how the host program's Pillow opens files.
     try:
         from pillow_heif import HeifImageFile

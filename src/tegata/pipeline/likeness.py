@@ -34,7 +34,8 @@ def _draw_strangers(axes: Axes, decision: Decision, strangers: Thresholds) -> No
         for rate in _RATES:
             scores.append(strangers.at(rate, 1))
     rates = _RATES[: len(scores)]
-    axes.fill_between(scores, rates, _RATES[-1], color=_STRANGERS, alpha=0.3, lw=0, label="strangers")
+    outline = [min([decision.score, *scores]), *scores], [_RATES[0], *rates]  # Most strangers score lower.
+    axes.fill_between(*outline, _RATES[-1], color=_STRANGERS, alpha=0.3, lw=0, label="strangers")
     axes.plot(scores, rates, color=_STRANGERS)
     axes.axvline(decision.threshold, color=INK, ls="--", lw=1, label="threshold")
     axes.axvline(decision.score, color=colour_of(decision), lw=2.5, label="this pair")
