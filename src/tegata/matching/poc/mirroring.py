@@ -1,7 +1,8 @@
 """Which way round a probe is tried, since a front camera may have mirrored either photo.
 
 A region's *leaning* is the part of its lines' directions that changes sign in a mirror. Two photos of one
-palm lean alike, or in opposite ways if one is mirrored. So most pairs need only one search.
+palm lean alike, or in opposite ways if one is mirrored. So most pairs need only one search. A face or a
+knuckle is nearly symmetric, and leans too little to tell.
 """
 
 import cv2
@@ -28,7 +29,8 @@ def find_leaning(texture: NDArray[np.int8]) -> NDArray[np.int8]:
     x, y = (np.asarray(cv2.Scharr(texture.astype(np.float32), -1, *axis)) for axis in ((1, 0), (0, 1)))
     upright, slanting = pool(x * x - y * y), pool(2 * x * y)
     odd = np.stack([upright - upright[:, ::-1], slanting + slanting[:, ::-1]])[..., : MIRRORING.cells // 2]
-    return np.rint(odd.ravel() * (_LENGTH / (np.linalg.norm(odd) + 1))).astype(np.int8)
+    typical = MIRRORING.typical * np.sqrt(2) * np.linalg.norm([upright, slanting])
+    return np.rint(odd.ravel() * (_LENGTH / (max(np.linalg.norm(odd), typical) + 1))).astype(np.int8)
 
 
 @kernel

@@ -64,12 +64,15 @@ class MirroringParameters(NamedTuple):
     Attributes:
         cells: Along each side. Each has one direction.
         smoothing: Coarse pixels. The sigma over which directions are pooled, so that a shift changes little.
-        unsure: The cosine between two leanings within which both ways are tried. Photos of one palm stay
-            above zero; the rest is room for turned regions and knuckles.
+        typical: The share of a palm's directions that changes sign in a mirror. A region with less gets a
+            leaning shorter than 1, since a slight turn can reverse it.
+        unsure: The product of two leanings within which both ways are tried. Photos of one palm stay
+            above zero; the rest is room for turned regions.
     """
 
     cells: int = 8
     smoothing: float = 2.0
+    typical: float = 0.7
     unsure: float = 0.25
 
 
