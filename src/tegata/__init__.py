@@ -1,6 +1,6 @@
 """Verify people by palm and face, at a stated error rate. The names of `__init__.pyi` load on first use."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

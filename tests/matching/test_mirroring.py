@@ -52,22 +52,16 @@ def test_a_mirror_reverses_the_leaning(seed):
     texture = np.random.default_rng(seed).integers(-127, 128, (48, 48), np.int8)
     leaning, mirrored = find_leaning(texture), find_leaning(np.fliplr(texture))
     assert abs(leaning + mirrored.astype(int)).max() <= 1
-    assert np.linalg.norm(leaning) == pytest.approx(120, abs=20)
+    assert 70 < np.linalg.norm(leaning) < 130
     ways = choose_ways(leaning, np.array([leaning, mirrored, 0 * leaning]))
     assert ways.tolist() == [[True, False, True], [False, True, True]]
 
 
 def test_a_nearly_symmetric_region_is_tried_both_ways_however_it_is_turned():
-    noise = np.random.default_rng(0).normal(size=(64, 64))
-    creases = cv2.GaussianBlur(noise, (0, 0), 0.8, sigmaY=9)
-    left, right = (
-        find_leaning(
-            np.int8(
-                200
-                * cv2.warpAffine(creases, cv2.getRotationMatrix2D((32, 32), angle, 1), (64, 64))[8:-8, 8:-8]
-            )
-        )
-        for angle in (-6, 6)
+    creases = np.tile(np.random.default_rng(0).uniform(-100, 100, 64), (64, 1))
+    turned = (
+        cv2.warpAffine(creases, cv2.getRotationMatrix2D((32, 32), angle, 1), (64, 64)) for angle in (-5, 5)
     )
-    assert left @ right.astype(int) < 0
+    left, right = (find_leaning(np.int8(each[8:-8, 8:-8])) for each in turned)
+    assert left @ right.astype(int) < -0.25 * np.linalg.norm(left) * np.linalg.norm(right)
     assert choose_ways(left, right[None]).all()

@@ -61,8 +61,11 @@ class Access:
         listeners: Are told each decision's event, once it is committed.
     """
 
-    def __init__(self, gallery: Gallery) -> None:
+    def __init__(self, gallery: Gallery, patience: float | None = None) -> None:
+        """With `patience`, a call of the store fails after so many seconds."""
         self.gallery = gallery
+        if patience is not None:
+            gallery.vault.store.patience = patience
         self.listeners: list[Callable[[Event], None]] = []
         self.reads, self.writes = Batches(gallery.vault.reading), Batches(gallery.vault.writing)
         self._locks = Batches(gallery.vault.locking)

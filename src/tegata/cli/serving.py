@@ -71,6 +71,6 @@ def _announce(gallery: "tegata.Gallery", url: str, token: str | None) -> None:
         say(f"Open this admin link, which is shown only once: {url}#token={token}")
         return
     words = [sys.executable, "-m", "tegata", "token", "create", "--role", "admin"]
-    address, key = gallery.vault.store.address, gallery.vault.keyring.named
+    address, key = gallery.whereabouts
     command = shlex.join([*words, "--gallery", address, *(["--key", str(key)] if key else [])])
     say(f"To sign in there again, paste the token that this prints: {command}")

@@ -109,6 +109,11 @@ class Gallery:
         """Pickle where the gallery and its key file are, so that another process opens them for itself."""
         return partial(type(self), **self.vault.arguments()), ()
 
+    @property
+    def whereabouts(self) -> tuple[str, KeyLike | None]:
+        """The location as it holds in any folder, and the key if one was named."""
+        return self.vault.store.address, self.vault.keyring.named
+
     def close(self) -> None:
         """Drop the connections. Nothing is left to be saved."""
         self.vault.close()

@@ -25,8 +25,8 @@ class Desk:
         self, gallery: Gallery, fmr: float, limits: Limits, receiver: Receiver | None = None
     ) -> None:
         self.gallery = gallery
-        gallery.vault.store.patience = self._patience = limits.store_seconds
-        self.access = Access(gallery)
+        self._patience = limits.store_seconds
+        self.access = Access(gallery, self._patience)
         self.courier = Courier(self.access, receiver)
         self.metrics = Metrics(self.access, with_webhook=receiver is not None)
         self.fmr = fmr
