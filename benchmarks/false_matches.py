@@ -25,7 +25,7 @@ from tegata.matching import create_matcher
 from tegata.pipeline import Pipeline
 
 MATCHER = create_matcher("poc")
-SEED = 100
+SEED = 101
 RETAKEN = 20
 """How many of the people are also photographed a second time under each mark."""
 

@@ -58,7 +58,7 @@ def test_a_mirror_reverses_the_leaning(seed):
 
 
 def test_a_nearly_symmetric_region_is_tried_both_ways_however_it_is_turned():
-    creases = np.tile(np.random.default_rng(0).uniform(-100, 100, 64), (64, 1))
+    creases = np.tile(100 * np.sin(np.arange(64)), (64, 1))
     turned = (
         cv2.warpAffine(creases, cv2.getRotationMatrix2D((32, 32), angle, 1), (64, 64)) for angle in (-5, 5)
     )
