@@ -17,6 +17,7 @@ def run_program(prelude, body="pass"):
     """Run `tegata compare` in a new process, with the body in place of the library's function."""
     script = f"""
 import ctypes, signal, sys, types
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 def interrupt(*_):
     signal.raise_signal(signal.SIGINT)
 def compare(*_, **__):
