@@ -43,9 +43,8 @@ def weigh(signs: Signs, weights: dict[str, Any]) -> Floats:
         weights: Each unit's factor for each of the "signs", its "offsets" and "gains", and a "constant".
     """
     units = sum(np.outer(signs[name], factors) for name, factors in weights["signs"].items())
-    return (np.maximum(units + np.array(weights["offsets"]), 0) * weights["gains"]).sum(axis=1) + weights[
-        "constant"
-    ]
+    active = np.maximum(units + np.array(weights["offsets"]), 0)
+    return (active * weights["gains"]).sum(axis=1) + weights["constant"]
 
 
 @cache
