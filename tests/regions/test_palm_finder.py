@@ -97,6 +97,21 @@ def test_light_and_sleeves_do_not_move_the_anchors(alter):
     assert_same_place(anchors_in(alter(draw_hand(4))), anchors_in(draw_hand(4)), 0.12)
 
 
+@pytest.mark.parametrize("light", [(0.4, 0.7, 1), (0.5, 1, 0.4)], ids=["blue", "green"])
+@pytest.mark.parametrize("person", [0, 1])
+def test_a_hand_is_found_in_coloured_light(person, light):
+    photo = draw_hand(person, angle=90, background=room("coffee"))
+    assert_same_place(anchors_in((photo * light).astype(np.uint8)), anchors_in(photo))
+
+
+@pytest.mark.parametrize("angle", [0, 100, 180, 250])
+def test_a_near_palm_is_found_without_the_detector(monkeypatch, angle):
+    photo = draw_hand(0, angle=angle, background=room("coffee"))
+    expected = anchors_in(photo)
+    monkeypatch.setattr("tegata.regions.palm.spotting.detect", lambda *_: [])
+    assert_same_place(anchors_in(photo), expected)
+
+
 @either_way
 def test_fingers_may_be_cut_off_by_the_frame(tone):
     photo = tone(draw_hand(0))

@@ -18,7 +18,7 @@ from tegata.regions.palm.outline import Sighting, find_outline, has_plain_rim, i
 from tegata.regions.palm.parameters import HAND
 from tegata.regions.palm.pose import choose, wrong_pose
 from tegata.regions.palm.quality import judge
-from tegata.regions.palm.spotting import spot_hands, tinted
+from tegata.regions.palm.spotting import spot_hands, spot_near_palm, tinted
 from tegata.regions.sampling import coordinates, within
 
 
@@ -52,9 +52,11 @@ def _locate(pixels: Pixels) -> _Found:
         found = _by_outline(pixels) or _by_networks(tinted(pixels))
     else:
         found = _by_networks(pixels) or (_by_outline(pixels) if has_plain_rim(pixels) else None)
-    if not found:
-        raise AbsenceError("no open hand was found. Show one whole hand, well lit and near the camera.")
-    return found
+    if found:
+        return found
+    if hand := spot_near_palm(pixels):
+        return _Found(hand.axes, hand)
+    raise AbsenceError("no open hand was found. Show one whole hand, well lit and near the camera.")
 
 
 def _by_networks(pixels: Pixels) -> _Found | None:

@@ -38,6 +38,8 @@ class HandParameters:
     """Sides of the photo: the squares in which a distant hand is looked for, when all else has failed."""
     min_tiled_side: int = 600
     """Pixels: in a smaller photo such a hand is a mere blot."""
+    near_padding: float = 1.25
+    """Sides of the photo: the window for a look at its tinted copy, by either network."""
     tint: tuple[tuple[float, float], ...] = ((1, 0.8), (0.95, 1.05), (0.92, 1.2))
     """The gain and the gamma of red, green and blue that give a grey photo the colour of skin."""
     min_score: float = 0.3
@@ -62,6 +64,8 @@ class HandParameters:
     """Sides by which that window moves once the landmarks have settled."""
     min_presence: float = 0.8
     """The landmark network's chance of a hand. Real ones are nearly all above 0.95."""
+    sure_presence: float = 0.89
+    """The quick network's, where no detector has seen one. Other things have been given up to 0.88."""
 
     # Pose
     sure_palm: float = 0.85

@@ -17,11 +17,11 @@ from tegata.regions.palm.pose import wrong_pose
 def spot_hands(pixels: Pixels) -> list[Landmarks]:
     """Return the hands, the largest first. A fist or a back does not end the search for a nearer palm."""
     hands: list[Landmarks] = []
-    for number, look in enumerate(_looks(pixels), 1):
-        for box in detect(PALM_DETECTOR, pixels, look, HAND.min_score)[: HAND.max_boxes]:
+    for number, (shown, look) in enumerate(_looks(pixels), 1):
+        for box in detect(PALM_DETECTOR, shown, look, HAND.min_score)[: HAND.max_boxes]:
             if any(_holds(hand, box.centre) for hand in hands):
                 continue
-            hand = settle(pixels, read_landmarks(pixels, _window(box), QUICK_HAND_LANDMARKS).window)
+            hand = settle(shown, read_landmarks(shown, _window(box), QUICK_HAND_LANDMARKS).window)
             if hand and _is_real(box, hand) and not any(_holds(other, hand.axes.centre) for other in hands):
                 hands.append(hand)
         if hands and (number >= len(HAND.paddings) or not all(map(wrong_pose, hands))):
@@ -29,21 +29,40 @@ def spot_hands(pixels: Pixels) -> list[Landmarks]:
     return sorted(hands, key=lambda hand: -abs(hand.axes.across))
 
 
+def spot_near_palm(pixels: Pixels) -> Landmarks | None:
+    """Find a palm that fills the photo by the landmark network alone.
+
+    The detector misses many of those. In its stead, the mirror image must agree.
+    """
+    pixels = tinted(pixels)
+    centre, across = Window.around(pixels, HAND.near_padding)
+    glances = (
+        read_landmarks(pixels, Window(centre, across * 1j**turn), QUICK_HAND_LANDMARKS) for turn in range(4)
+    )
+    best = max(glances, key=lambda glance: glance.presence)
+    hand = settle(pixels, best.window) if best.presence > HAND.sure_presence else None
+    if hand is None or wrong_pose(hand):
+        return None
+    second = read_landmarks(pixels, hand.window, mirrored=True)
+    return hand if hand.axes.distance(second.axes) < HAND.agreement else None
+
+
 def tinted(pixels: Pixels) -> Pixels:
-    """Return a grey photo in the colour of skin, without which the detector misses many hands."""
+    """Return a photo's brightness in the colour of skin, without which the networks miss many hands."""
     grey, levels = to_grey(pixels), np.linspace(0, 1, 256)
     tables = (np.rint(255 * gain * levels**gamma).astype(np.uint8) for gain, gamma in HAND.tint)
     return np.asarray(cv2.merge([cv2.LUT(grey, table) for table in tables]))
 
 
-def _looks(pixels: Pixels) -> Iterator[Window]:
-    """The whole photo; then from afar, for a hand that fills it; then its corners, for a distant one."""
-    yield from (Window.around(pixels, padding) for padding in HAND.paddings)
+def _looks(pixels: Pixels) -> Iterator[tuple[Pixels, Window]]:
+    """The whole photo; from afar, for a near hand; tinted, for coloured light; in corners, for a far hand."""
+    yield from ((pixels, Window.around(pixels, padding)) for padding in HAND.paddings)
+    yield tinted(pixels), Window.around(pixels, HAND.near_padding)
     height, width = pixels.shape[:2]
     if max(height, width) >= HAND.min_tiled_side:
         side = HAND.tile * max(height, width)
         xs, ys = ([side / 2, end - side / 2] if end > side else [end / 2] for end in (width, height))
-        yield from (Window(complex(x, y), side) for y in ys for x in xs)
+        yield from ((pixels, Window(complex(x, y), side)) for y in ys for x in xs)
 
 
 def _window(box: Box) -> Window:
