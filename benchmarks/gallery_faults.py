@@ -18,13 +18,10 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-import sqlalchemy as sql
-
 import tegata
 from tegata._support.files import file_id
 from tegata.demo.hands import draw_palm
 from tegata.errors import StoreError
-from tegata.gallery.store import ROWS
 
 PEOPLE = 16
 SHOTS = 2
@@ -82,7 +79,7 @@ def inspect(location):
         assert all(gallery.verify(name, palm(int(name.strip("-")), SHOTS)) for name in people)
         assert {event.person for event in gallery.events()} - {None} == set(people), "events differ"
         with gallery.vault.reading() as contents:
-            rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
+            rows = len(list(contents.transaction.rows()))
             shelves, notes = sum(map(bool, contents.state.shelves)), len(contents.state.notes)
             assert rows == 2 * (SHOTS * len(people) + shelves) + notes, "stray rows"
             return set(people), contents.sealer.key_id

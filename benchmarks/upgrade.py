@@ -22,7 +22,6 @@ from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
-import sqlalchemy as sql
 from common import photos_of, print_table, run_parts
 from gallery_faults import limit_file_size, run_until
 
@@ -90,10 +89,12 @@ def scores(options):
 def new_location(folder, postgres):
     if not postgres:
         return folder / "gallery.db"
-    url, name = sql.make_url(postgres), f"tegata_upgrade_{secrets.token_hex(6)}"
-    with sql.create_engine(url.set(drivername="postgresql+psycopg")).connect() as server:
-        server.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(f"CREATE DATABASE {name}")
-    return url.set(database=name).render_as_string(hide_password=False)
+    import psycopg
+
+    name, (address, _, query) = f"tegata_upgrade_{secrets.token_hex(6)}", postgres.partition("?")
+    with psycopg.connect(postgres, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+    return f"{address}?{query}{'&' * bool(query)}dbname={name}"
 
 
 def galleries(options):

@@ -4,9 +4,10 @@ import os
 import secrets
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import psycopg
 import pytest
-import sqlalchemy as sql
 from hypothesis import settings
 
 # No test downloads the face model. This package holds a copy, which must have the pinned hash as well.
@@ -27,18 +28,17 @@ def new_database():
     """Makes empty PostgreSQL databases and gives their URLs."""
     if not (address := os.environ.get("TEGATA_TEST_POSTGRES")):
         pytest.skip("no PostgreSQL: run make test-postgres, or set TEGATA_TEST_POSTGRES to a server's URL")
-    url, names = sql.make_url(address), []
-    server = sql.create_engine(url.set(drivername="postgresql+psycopg"), poolclass=sql.NullPool)
-    with server.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+    url, names = urlsplit(address), []
+    with psycopg.connect(address, autocommit=True) as connection:
 
         def create():
             names.append(f"tegata_test_{secrets.token_hex(6)}")
-            connection.exec_driver_sql(f"CREATE DATABASE {names[-1]}")
-            return url.set(database=names[-1]).render_as_string(hide_password=False)
+            connection.execute(f"CREATE DATABASE {names[-1]}")
+            return f"postgresql://{url.netloc}/{names[-1]}?{url.query}".rstrip("?")
 
         yield create
         for name in names:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -18,7 +18,6 @@ from tegata.errors import GalleryError, TamperingError
 from tegata.gallery import Member
 from tegata.gallery.events import EventLog
 from tegata.gallery.outbox import Outbox
-from tegata.gallery.store import ROWS
 from tegata.images import write_image
 from tegata.keys import read_key
 
@@ -155,7 +154,7 @@ def test_damage_stops_a_backup_and_a_restore_before_anything_is_replaced(staff, 
         Gallery.restore(tmp_path / "bad.bak", location, force=True)
     with staff.vault.writing() as contents:
         contents.check()
-        contents.transaction.connection.execute(ROWS.delete().where(ROWS.c.id < b"s"))
+        contents.transaction.execute("DELETE FROM tegata_rows WHERE id < ?", [b"s"])
     with pytest.raises(TamperingError):
         staff.backup(file)
     assert file.read_bytes() == good

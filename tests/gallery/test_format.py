@@ -20,7 +20,7 @@ from tegata.demo.hands import draw_hand
 from tegata.errors import StoreError, TamperingError
 from tegata.gallery import Member
 from tegata.gallery.names import folded
-from tegata.gallery.store import ROWS, Transaction, open_store
+from tegata.gallery.store import Transaction, open_store
 from tegata.gallery.store.sqlite import SqliteStore
 from tegata.images import read_photo
 from tegata.keys import read_key
@@ -38,7 +38,7 @@ def old(location):
     with source.transaction(write=False) as read, target.transaction(write=True) as written:
         written.create_tables()
         written.set_head(read.head())
-        written.insert(dict(read.connection.execute(ROWS.select()).all()))
+        written.insert(dict(read.rows()))
     target.close()
     with tegata.Gallery(location, KEY) as gallery:
         yield gallery

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import sqlalchemy as sql
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +13,7 @@ import tegata
 from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery import Enrolment, Member
 from tegata.gallery.gallery import MAX_SAMPLES
-from tegata.gallery.store import ROWS, Transaction
+from tegata.gallery.store import Transaction
 from tegata.images import encode_image, write_image
 from tegata.matching import create_matcher
 from tegata.pipeline import Pipeline
@@ -214,7 +213,7 @@ def test_a_sample_that_a_new_matcher_refuses_holds_up_nobody(
     upgrade()
     assert [staff.identify(palm(person, 2)).person for person in (2, 3)] == ["bob", None]
     with staff.vault.reading() as contents:
-        rows = contents.transaction.connection.scalar(sql.select(sql.func.count()).select_from(ROWS))
+        rows = len(list(contents.transaction.rows()))
         assert rows == 2 * (3 + sum(map(bool, contents.state.shelves))) + len(contents.state.notes)
 
 
@@ -231,11 +230,9 @@ def test_lost_connections_are_replaced(new_database, palm):
     with tegata.Gallery(url, cropped=True) as gallery, tegata.Gallery(url) as other:
         gallery.enroll("alice", palm(1, 0))
         with other.vault.reading() as contents:
-            ended = contents.transaction.connection.scalars(
-                sql.text(
-                    "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
-                    "WHERE datname = current_database() AND pid <> pg_backend_pid()"
-                )
-            ).all()
-        assert any(ended)
+            ended = contents.transaction.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
+        assert (True,) in ended
         assert gallery.verify("alice", palm(1, 1))

@@ -18,7 +18,7 @@ from tegata.demo.hands import draw_hand
 from tegata.errors import GalleryError, TamperingError, UnknownPersonError
 from tegata.gallery import Member
 from tegata.gallery.records import NewSample
-from tegata.gallery.store import ROWS, open_store
+from tegata.gallery.store import open_store
 from tegata.images import encode_image, read_photo
 from tegata.keys import read_key
 from tegata.matching import create_matcher
@@ -36,12 +36,12 @@ def host(location):
 
         def dump(self):
             with self.store.transaction(write=False) as transaction:
-                return transaction.head(), dict(transaction.connection.execute(ROWS.select()).all())
+                return transaction.head(), dict(transaction.rows())
 
         def load(self, head, rows):
             with self.store.transaction(write=True) as transaction:
                 transaction.set_head(head)
-                transaction.connection.execute(ROWS.delete())
+                transaction.execute("DELETE FROM tegata_rows")
                 transaction.insert(rows)
 
     yield Host()

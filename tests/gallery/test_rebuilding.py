@@ -3,12 +3,10 @@
 import itertools
 
 import pytest
-import sqlalchemy as sql
 
 import tegata
 from tegata.errors import StoreError
 from tegata.gallery import Member, rebuilding
-from tegata.gallery.store import ROWS
 from tegata.matching import create_matcher
 
 PEOPLE = range(6)
@@ -54,10 +52,10 @@ def assert_whole(gallery, palm, names):
     assert [gallery.identify(palm(person, 1)).person for person in PEOPLE] == names
     with gallery.vault.reading() as contents:
         contents.check()
-        state, count = contents.state, sql.select(sql.func.count()).select_from(ROWS)
+        state = contents.state
         assert (contents.is_stale, state.samples) == (False, sum(map(bool, names)))
         rows = 2 * (state.samples + sum(map(bool, state.shelves))) + len(state.notes)
-        assert contents.transaction.connection.scalar(count) == rows
+        assert len(list(contents.transaction.rows())) == rows
 
 
 def test_a_killed_rebuild_serves_everyone_and_goes_on_where_it_was(gallery, palm, monkeypatch):

@@ -5,9 +5,9 @@ import select
 import socket
 import threading
 from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
 import pytest
-import sqlalchemy as sql
 
 import tegata
 from tegata.server.limits import Limits
@@ -52,10 +52,11 @@ def relay(address, flowing):
 
 
 def test_the_backend_falls_silent(start, new_database, palm_file):
-    url, flowing = sql.make_url(new_database()), threading.Event()
+    url, flowing = urlsplit(new_database()), threading.Event()
     flowing.set()
     with relay(("127.0.0.1", url.port or int(os.environ.get("PGPORT", 5432))), flowing) as port:
-        site = start(url.set(host="127.0.0.1", port=port).render_as_string(hide_password=False), limits=QUICK)
+        user = "".join(url.netloc.rpartition("@")[:2])
+        site = start(url._replace(netloc=f"{user}127.0.0.1:{port}").geturl(), limits=QUICK)
         assert statuses(site, palm_file(1)) == (200, 200)
         flowing.clear()
         assert statuses(site, palm_file(1)) == (503, 503)

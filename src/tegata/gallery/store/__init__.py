@@ -3,11 +3,11 @@
 import os
 
 from tegata._support.files import PathLike
-from tegata.gallery.store.base import HEAD, ROWS, Head, Store, Transaction, tampering
+from tegata.gallery.store.base import Head, Store, Transaction, tampering
 from tegata.gallery.store.postgres import PostgresStore
 from tegata.gallery.store.sqlite import SqliteStore
 
-__all__ = ["HEAD", "ROWS", "Head", "Store", "Transaction", "open_store", "tampering"]
+__all__ = ["Head", "Store", "Transaction", "open_store", "tampering"]
 
 
 def open_store(location: PathLike) -> Store:

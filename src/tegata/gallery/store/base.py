@@ -1,35 +1,22 @@
 """What a store is in any database: one head row, a table of opaque rows, and transactions on them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
-import sqlalchemy as sql
+from tegata.errors import TamperingError
 
-from tegata.errors import GalleryError, TamperingError
+Item = TypeVar("Item")
 
-_ROWS_AT_ONCE = 64
-_IDS_AT_ONCE = 32  # Memory for more rows would come fresh from the system each time, which is slow.
+ROWS_AT_ONCE = 32
+"""Memory for more would come fresh from the system each time, which is slow."""
 
-
-_TABLES = sql.MetaData()
-HEAD = sql.Table(
-    "tegata_head",
-    _TABLES,
-    sql.Column("gallery_id", sql.Text, primary_key=True),
-    sql.Column("format", sql.Integer, nullable=False),
-    sql.Column("key_id", sql.Text, nullable=False),
-    sql.Column("body", sql.LargeBinary, nullable=False),
-)
-ROWS = sql.Table(
-    "tegata_rows",
-    _TABLES,
-    sql.Column("id", sql.LargeBinary, primary_key=True),
-    sql.Column("body", sql.LargeBinary, nullable=False),
-)
-_CHOSEN = ROWS.c.id.in_(sql.bindparam("ids", expanding=True))
-_SELECT, _DELETE = ROWS.select().where(_CHOSEN), ROWS.delete().where(_CHOSEN)
+_TABLES = {
+    "tegata_head": "gallery_id TEXT NOT NULL PRIMARY KEY, format INTEGER NOT NULL, key_id TEXT NOT NULL",
+    "tegata_rows": "id {bytes} NOT NULL PRIMARY KEY",
+}
 
 
 class Head(NamedTuple):
@@ -48,57 +35,67 @@ def tampering(gallery: str) -> TamperingError:
     )
 
 
-class Transaction:
+class Transaction(ABC):
     """Reads one consistent state of the database and, if it holds the write lock, changes it."""
 
-    def __init__(self, connection: sql.Connection, name: str) -> None:
-        self.connection = connection
-        self.name = name
+    bytes_type: ClassVar[str]
+    name: str
 
-    def tables(self) -> list[str]:
-        return sql.inspect(self.connection).get_table_names()
+    @abstractmethod
+    def execute(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        """Run SQL with a ? for each value, and return its rows."""
+
+    @abstractmethod
+    def tables(self) -> list[str]: ...
+
+    @abstractmethod
+    def rows(self) -> Iterator[tuple[bytes, bytes]]:
+        """Yield the id and the body of each row, holding only a few at a time."""
 
     def has_tables(self) -> bool:
-        return _TABLES.tables.keys() <= set(self.tables())
+        return _TABLES.keys() <= set(self.tables())
 
     def copy(self, source: "Transaction") -> None:
         """Replace all that is here by the head and the rows of another store, as they are."""
-        _TABLES.create_all(self.connection)
-        self.connection.execute(ROWS.delete())
-        with source.connection.execute(ROWS.select().execution_options(yield_per=_ROWS_AT_ONCE)) as rows:
-            for some in rows.partitions():
-                self.insert({row.id: row.body for row in some})
+        self.create_tables()
+        self.execute("DELETE FROM tegata_rows")
+        for batch in _batches(source.rows()):
+            self.insert(dict(batch))
         self.set_head(source.head())
 
     def create_tables(self) -> None:
-        _TABLES.create_all(self.connection, checkfirst=False)
+        """Make those that are missing."""
+        for table in sorted(_TABLES.keys() - self.tables()):
+            columns = _TABLES[table].format(bytes=self.bytes_type)
+            self.execute(f"CREATE TABLE {table} ({columns}, body {self.bytes_type} NOT NULL)")
 
     def head(self) -> Head:
-        match self.connection.execute(HEAD.select().limit(2)).all():
+        match self.execute("SELECT gallery_id, format, key_id, body FROM tegata_head LIMIT 2"):
             case [(str(gallery_id), int(version), str(key_id), bytes(body))] if _is_id(gallery_id + key_id):
                 return Head(gallery_id, version, key_id, body)
         raise tampering(self.name)
 
     def set_head(self, head: Head) -> None:
-        self.connection.execute(HEAD.delete())
-        self.connection.execute(HEAD.insert(), head._asdict())
+        self.execute("DELETE FROM tegata_head")
+        self.execute("INSERT INTO tegata_head (gallery_id, format, key_id, body) VALUES (?, ?, ?, ?)", head)
 
     def get(self, ids: Iterable[bytes]) -> Iterator[bytes]:
         """Yield the bodies of these rows in order. All must be there."""
         for batch in _batches(ids):
-            bodies = {row.id: row.body for row in self.connection.execute(_SELECT, {"ids": batch})}
+            bodies = dict(self.execute(f"SELECT id, body FROM tegata_rows {_among(batch)}", batch))
             for row_id in batch:
                 if not isinstance(body := bodies.get(row_id), bytes):
                     raise tampering(self.name)
                 yield body
 
     def insert(self, rows: Mapping[bytes, bytes]) -> None:
-        if rows:
-            self.connection.execute(ROWS.insert(), [{"id": key, "body": rows[key]} for key in rows])
+        for batch in _batches(rows.items()):
+            marks, values = ", ".join(["(?, ?)"] * len(batch)), [value for row in batch for value in row]
+            self.execute(f"INSERT INTO tegata_rows (id, body) VALUES {marks}", values)
 
     def delete(self, ids: Iterable[bytes]) -> None:
         for batch in _batches(ids):
-            self.connection.execute(_DELETE, {"ids": batch})
+            self.execute(f"DELETE FROM tegata_rows {_among(batch)}", batch)
 
 
 class Store(ABC):
@@ -113,27 +110,17 @@ class Store(ABC):
     name: str
     address: str
     patience: float = 120
-    _engine: sql.Engine
 
     def location(self) -> str:
         """Return what opens this store in another process, or raise if that takes a secret."""
         return self.address
 
-    @contextmanager
-    def transaction(self, *, write: bool) -> Iterator[Transaction]:
+    @abstractmethod
+    def transaction(self, *, write: bool) -> AbstractContextManager[Transaction]:
         """Commit durably if the block ends well. Writers take turns, among all processes."""
-        try:
-            with self._engine.connect() as connection:
-                self._begin(connection, write)
-                yield Transaction(connection, self.name)
-                connection.commit()
-        except sql.exc.DBAPIError as error:
-            raise self._explain(error.orig or error) from None
-        except UnicodeDecodeError:  # SQLite's complaint quotes a damaged definition of a table.
-            raise tampering(self.name) from None
 
-    def close(self) -> None:
-        self._engine.dispose()
+    def close(self) -> None:  # noqa: B027
+        """Drop the connections that are kept between transactions, if any are."""
 
     @abstractmethod
     def exists(self) -> bool:
@@ -147,13 +134,7 @@ class Store(ABC):
         """Make room for a restore where the database itself is broken, if that is up to Tegata."""
 
     def holds_gallery(self, transaction: Transaction) -> bool:
-        return not _TABLES.tables.keys().isdisjoint(transaction.tables())
-
-    @abstractmethod
-    def _begin(self, connection: sql.Connection, write: bool) -> None: ...
-
-    @abstractmethod
-    def _explain(self, error: BaseException) -> GalleryError: ...
+        return not _TABLES.keys().isdisjoint(transaction.tables())
 
 
 def _is_id(text: str) -> bool:
@@ -161,6 +142,10 @@ def _is_id(text: str) -> bool:
     return text.isalnum() and len(text) <= 64
 
 
-def _batches(ids: Iterable[bytes]) -> Iterator[list[bytes]]:
-    listed = list(ids)
-    return (listed[start : start + _IDS_AT_ONCE] for start in range(0, len(listed), _IDS_AT_ONCE))
+def _among(ids: Sequence[bytes]) -> str:
+    return f"WHERE id IN ({', '.join('?' * len(ids))})"
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, ROWS_AT_ONCE)), [])

@@ -2,15 +2,19 @@
 
 import math
 import re
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
-
-import sqlalchemy as sql
 
 from tegata._support.extras import require_extra
 from tegata.errors import GalleryError, StoreError
-from tegata.gallery.store.base import Store
+from tegata.gallery.store.base import ROWS_AT_ONCE, Store, Transaction
 
+if TYPE_CHECKING:
+    from tegata.gallery.store.watchdog import Connection, Watchdog
+
+_KEPT = 5  # connections between transactions
 _CONNECTING = 10  # seconds to wait for a server at most
 _GRACE = 1  # seconds after which a backend is silent, once the wait for a lock would have ended
 _WRITE_LOCK = int.from_bytes(b"tegata")
@@ -18,6 +22,30 @@ _UNUSABLE = (
     "The gallery's URL cannot be used. Write postgresql://USER:PASSWORD@HOST/DATABASE, "
     "with any @, / or % in the password as %40, %2F or %25, or give the path of a file."
 )
+
+
+class _PostgresTransaction(Transaction):
+    bytes_type = "BYTEA"
+
+    def __init__(self, connection: "Connection", name: str, watchdog: "Watchdog") -> None:
+        self._connection, self.name, self._watchdog = connection, name, watchdog
+
+    def execute(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        self._watchdog.note(self._connection)
+        cursor = self._connection.execute(statement.replace("?", "%s"), values, binary=True)
+        return cursor.fetchall() if cursor.description else []
+
+    def tables(self) -> list[str]:
+        found = self.execute(
+            "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND pg_table_is_visible(oid)"
+        )
+        return [name for (name,) in found]
+
+    def rows(self) -> Iterator[tuple[bytes, bytes]]:
+        self.execute("DECLARE all_rows CURSOR FOR SELECT id, body FROM tegata_rows")
+        while some := self.execute(f"FETCH {ROWS_AT_ONCE} FROM all_rows"):
+            yield from some
+        self.execute("CLOSE all_rows")
 
 
 class PostgresStore(Store):
@@ -29,12 +57,31 @@ class PostgresStore(Store):
         port = f":{options['port']}" if "port" in options else ""
         database = quote(options.get("dbname", ""), safe="")
         self.name = self.address = f"postgresql://{user}{'@' * bool(user)}{host}{port}/{database}"
-        self._engine = sql.create_engine(
-            "postgresql+psycopg://", creator=self._connect, pool_pre_ping=True, max_overflow=-1
-        )
         from tegata.gallery.store.watchdog import Watchdog
 
-        Watchdog(self._engine, lambda: self.patience + _GRACE)
+        self._watchdog = Watchdog(lambda: self.patience + _GRACE)
+        self._idle: list[Connection] = []
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Transaction]:
+        import psycopg
+
+        try:
+            connection = self._begin(write)
+            try:
+                yield _PostgresTransaction(connection, self.name, self._watchdog)
+                connection.commit()
+            finally:
+                self._put_back(connection)
+        except psycopg.Error as error:
+            cause = str(error).partition("\n")[0].rstrip(".")
+            raise StoreError(
+                f"{self.name}: {cause}. Check the server, the URL and the user's rights."
+            ) from None
+
+    def close(self) -> None:
+        while connection := self._take_idle():
+            connection.close()
 
     def location(self) -> str:
         if any(word in name for name in self._options for word in ("password", "secret", "_key")):
@@ -50,24 +97,50 @@ class PostgresStore(Store):
     def make(self) -> None:
         """Leave it to the server's owner."""
 
-    def _connect(self) -> Any:
+    def _connect(self) -> "Connection":
         import psycopg
 
         patience: dict[str, Any] = {"connect_timeout": math.ceil(min(self.patience, _CONNECTING))}
         encoding = {"client_encoding": "utf8"}  # SQL_ASCII would turn text into bytes.
-        return psycopg.connect(psycopg.conninfo.make_conninfo(**patience | self._options | encoding))
+        address = psycopg.conninfo.make_conninfo(**patience | self._options | encoding)
+        return psycopg.connect(address, autocommit=True)
 
-    def _begin(self, connection: sql.Connection, write: bool) -> None:
+    def _begin(self, write: bool) -> "Connection":
+        """If a kept connection turns out to be lost, so probably are the others."""
+        statement = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
         if write:  # A writer must see what was committed while it waited, so it takes no snapshot.
-            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{self.patience}s'")
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})")
-        else:
-            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            statement = (
+                f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{self.patience}s'; "
+                f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            )
+        kept = self._take_idle()
+        while True:
+            self._watchdog.note(connection := kept or self._connect())
+            try:
+                connection.execute(statement, prepare=False)
+                return connection
+            except BaseException:
+                is_stale = kept and connection.broken
+                connection.close()
+                if not is_stale:
+                    raise
+            self.close()
+            kept = None
 
-    def _explain(self, error: BaseException) -> GalleryError:
-        cause = str(error).partition("\n")[0].rstrip(".")
-        return StoreError(f"{self.name}: {cause}. Check the server, the URL and the user's rights.")
+    def _take_idle(self) -> "Connection | None":
+        with suppress(IndexError):
+            return self._idle.pop()
+        return None
+
+    def _put_back(self, connection: "Connection") -> None:
+        """Undo what is not committed. Closing does that too."""
+        import psycopg
+
+        if len(self._idle) < _KEPT:
+            with suppress(psycopg.Error):
+                connection.rollback()
+                return self._idle.append(connection)
+        return connection.close()
 
 
 def _parse_url(address: str) -> dict[str, Any]:

@@ -5,14 +5,37 @@ import os
 import secrets
 import sqlite3
 import zlib
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-import sqlalchemy as sql
+from typing import Any
 
 from tegata._support.files import PathLike, check_outputs, sqlite_uri
 from tegata.errors import GalleryError, StoreError, TamperingError
 from tegata.gallery.store.base import Store, Transaction, tampering
+
+# macOS's fsync stops at the drive's cache, unless it is a full one.
+_WRITING = "PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; BEGIN IMMEDIATE"
+_READING = "PRAGMA cache_size = 32; BEGIN"  # A reader seldom needs a page twice, and fresh memory is slow.
+
+
+class _SqliteTransaction(Transaction):
+    bytes_type = "BLOB"
+
+    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        self._connection, self.name = connection, name
+
+    def execute(self, statement: str, values: Sequence[object] = ()) -> list[Any]:
+        return self._connection.execute(statement, values).fetchall()
+
+    def tables(self) -> list[str]:
+        found = self.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+        )
+        return [name for (name,) in found]
+
+    def rows(self) -> Iterator[tuple[bytes, bytes]]:
+        return self._connection.execute("SELECT id, body FROM tegata_rows")
 
 
 class SqliteStore(Store):
@@ -27,7 +50,18 @@ class SqliteStore(Store):
         self.name = name or os.fspath(path)
         self.path = Path(path).expanduser().absolute()
         self.address = str(self.path)
-        self._engine = sql.create_engine("sqlite://", creator=self._connect, poolclass=sql.NullPool)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[Transaction]:
+        """Each has a connection of its own, so it finds whichever file has the name now."""
+        try:
+            with closing(self._connect()) as connection, connection:
+                connection.executescript(_WRITING if write else _READING)
+                yield _SqliteTransaction(connection, self.name)
+        except sqlite3.Error as error:
+            raise self._explain(error) from None
+        except UnicodeDecodeError:  # SQLite's complaint quotes a damaged definition of a table.
+            raise tampering(self.name) from None
 
     def exists(self) -> bool:
         return os.path.exists(self.path)  # noqa: PTH110, as Path.exists raises for a closed folder.
@@ -57,7 +91,7 @@ class SqliteStore(Store):
         """Its journal goes with it, lest that be played into the next file of this name."""
         try:
             with self.transaction(write=False) as transaction:
-                if transaction.connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok":
+                if transaction.execute("PRAGMA quick_check(1)") == [("ok",)]:
                     return
         except StoreError:
             raise
@@ -73,27 +107,16 @@ class SqliteStore(Store):
 
     def mark_backup(self, transaction: Transaction) -> None:
         """Mark the file as a backup. Any later write to it ends that, since it changes the head."""
-        transaction.connection.exec_driver_sql(f"PRAGMA user_version = {_backup_mark(transaction)}")
+        transaction.execute(f"PRAGMA user_version = {_backup_mark(transaction)}")
 
     def is_backup(self, transaction: Transaction) -> bool:
-        return transaction.connection.exec_driver_sql("PRAGMA user_version").scalar() == _backup_mark(
-            transaction
-        )
+        return transaction.execute("PRAGMA user_version") == [(_backup_mark(transaction),)]
 
     def _connect(self, mode: str = "rw") -> sqlite3.Connection:
         address = f"{sqlite_uri(self.path)}?mode={mode}"
         return sqlite3.connect(
             address, self.patience, isolation_level=None, check_same_thread=False, uri=True
         )
-
-    def _begin(self, connection: sql.Connection, write: bool) -> None:
-        if write:
-            connection.exec_driver_sql("PRAGMA secure_delete = ON")
-            connection.exec_driver_sql("PRAGMA synchronous = EXTRA")
-            connection.exec_driver_sql("PRAGMA fullfsync = ON")  # macOS's fsync stops at the drive's cache.
-        else:  # A reader seldom needs a page twice, and fresh memory is slow.
-            connection.exec_driver_sql("PRAGMA cache_size = 32")
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
 
     def _foreign(self) -> GalleryError:
         return GalleryError(f"{self.name}: not a Tegata gallery. Check the path, or name a new file.")

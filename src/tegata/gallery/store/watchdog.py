@@ -5,36 +5,29 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import psycopg
-import sqlalchemy as sql
+
+Connection: TypeAlias = psycopg.Connection[Any]
 
 _TICK = 0.25  # seconds
 
 
 class Watchdog:
-    """Watches an engine's connections while there are any. One that is cut raises as if it were lost."""
+    """Watches connections for as long as they are open. One that is cut raises as if it were lost."""
 
-    def __init__(self, engine: sql.Engine, limit: Callable[[], float]) -> None:
+    def __init__(self, limit: Callable[[], float]) -> None:
         self._limit = limit
         self._lock = threading.Lock()
-        self._heard: dict[psycopg.Connection[Any], float] = {}  # When each was last known not to be waiting.
-        sql.event.listen(engine, "connect", self._add, insert=True)
-        sql.event.listen(
-            engine, "before_cursor_execute", lambda _, cursor, *__: self._note(cursor.connection)
-        )
+        self._heard: dict[Connection, float] = {}  # When each was last known not to be waiting.
 
-    def _add(self, connection: psycopg.Connection[Any], _: object) -> None:
+    def note(self, connection: Connection) -> None:
+        """Start a connection's time anew, as a statement is about to be sent on it."""
         with self._lock:
             if not self._heard:
                 threading.Thread(target=self._watch, name="tegata-watchdog", daemon=True).start()
             self._heard[connection] = time.monotonic()
-
-    def _note(self, connection: psycopg.Connection[Any]) -> None:
-        with self._lock:
-            if connection in self._heard:
-                self._heard[connection] = time.monotonic()
 
     def _watch(self) -> None:
         while True:
@@ -51,7 +44,7 @@ class Watchdog:
                     return
 
 
-def _cut(connection: psycopg.Connection[Any]) -> None:
+def _cut(connection: Connection) -> None:
     with (
         suppress(OSError, psycopg.Error),
         socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as line,
