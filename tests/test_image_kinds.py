@@ -67,6 +67,13 @@ def test_sensor_data_in_16_bits_fills_the_range_despite_a_hot_pixel(pixels, writ
 
 def test_a_range_that_the_file_states_is_kept():
     assert_reads_as(pnm(deepened(RGB // 5, 12), white=4095), RGB // 5)
+    commented = pnm(deepened(RGB // 5, 12), white=4095).replace(b" 48 ", b" # 1 2 3\n48\t#\r", 1)
+    assert_reads_as(commented, RGB // 5)
+
+
+def test_a_pngs_text_says_nothing_about_its_depth(tmp_path):
+    (path := tmp_path / "a.png").write_bytes(png(RGB, 8, [b"tEXtbit_depth\x0016"]))
+    assert lost_on_reading(path) == []
 
 
 def test_deep_colour_is_turned_upright_once():
@@ -96,13 +103,14 @@ def test_deep_colour_in_planes_is_right_or_refused(depth, compression):
             read_photo(file)
 
 
-@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(("order", "big"), [("<", False), (">", False), ("<", True)])
 @pytest.mark.parametrize("compression", [None, "zlib"])
 @pytest.mark.parametrize(
     "values", [255 - GREY, deepened(255 - GREY, 16), deepened(255 - GREY, 12), 65535 - deepened(GREY, 12)]
 )
-def test_white_is_zero(values, compression, order):
-    assert_reads_as(tiff(values, photometric="miniswhite", byteorder=order, compression=compression), GREY)
+def test_white_is_zero(values, compression, order, big):
+    file = tiff(values, photometric="miniswhite", byteorder=order, compression=compression, bigtiff=big)
+    assert_reads_as(file, GREY)
 
 
 @pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])

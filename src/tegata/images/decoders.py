@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from PIL import Image, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
@@ -28,7 +28,7 @@ def decode(photo: object, max_side: int | None) -> Image.Image:
     with open_source(photo) as file, decoding():
         image = _identify(file)
         check_size(*image.size)
-        if deep.has_deep_colour(image):
+        if deep.has_deep_colour(image, file):
             return deep.decode_colour(image, _content(file))
         size = fitted(image.size, max_side) if max_side else image.size
         image.draft(None, size)
@@ -82,10 +82,10 @@ def _content(file: BinaryIO) -> bytes:
     return file.read()
 
 
-def _with_scaled_transparency(png: Any) -> Image.Image:
+def _with_scaled_transparency(png: Image.Image, file: BinaryIO) -> Image.Image:
     """Pillow scales grey of 1, 2 and 4 bits to 8, but not the level that is to be transparent."""
-    white = {"1": 1, "L;2": 3, "L;4": 15}.get(png.tile[0].args if png.tile else "", 0)
-    if white and png.info.get("transparency", 255) <= white:
+    white = deep.stated_white(png, file) if png.mode in ("1", "L") and "transparency" in png.info else 255
+    if white < 255 and png.info["transparency"] <= white:
         png.info["transparency"] *= 255 // white
     return png
 
@@ -100,9 +100,9 @@ def _identify(file: BinaryIO) -> Image.Image:
         if start.startswith(b"\xff\xd8\xff"):
             return JpegImagePlugin.jpeg_factory(file)
         if start.startswith(b"\x89PNG"):
-            return _with_scaled_transparency(PngImagePlugin.PngImageFile(file))
+            return _with_scaled_transparency(PngImagePlugin.PngImageFile(file), file)
         if start.startswith(tuple(TiffImagePlugin.PREFIXES)):
-            return deep.TiffFile(file)
+            return deep.open_tiff(file)
     if start.startswith(tuple(TiffImagePlugin.PREFIXES)):
         raise PhotoError("this TIFF is damaged, or of a kind that Tegata does not read. Save it as PNG.")
     try:

@@ -18,7 +18,7 @@ from tegata.images import png
 from tegata.images.decoders import check_size, decode, decoding, fitted, open_image
 from tegata.images.deep import has_deep_colour, reduce_grey
 from tegata.images.levels import to_8_bits
-from tegata.images.sources import file_of, path_of
+from tegata.images.sources import file_of, open_source, path_of
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".bmp", ".gif", ".webp"}
@@ -114,8 +114,8 @@ def read_size(photo: PathLike | bytes, *, name: str = "photo") -> tuple[int, int
 
 def lost_on_reading(path: PathLike) -> list[str]:
     """Name what a readable file shows that the pixels from `read_photo` do not."""
-    with open_image(path) as image:
-        deep = has_deep_colour(image) or image.info.get("bit_depth", 8) > 8
+    with open_source(path) as file, open_image(file) as image:
+        deep = image.info.get("bit_depth", 8) > 8 if image.format == "HEIF" else has_deep_colour(image, file)
         losses = {
             "depth beyond 8 bits": deep or image.mode[0] in "IF",
             f"{image.mode} colours": image.mode in ("CMYK", "LAB"),
