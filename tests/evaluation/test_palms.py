@@ -6,6 +6,7 @@ from tegata import TegataError, evaluate
 from tegata.cli import run
 from tegata.demo.hands import draw_hand
 from tegata.evaluation import Sample
+from tegata.evaluation.groups import Grouper
 from tegata.evaluation.palms import tell_palms_apart
 from tegata.evaluation.results import Palms
 from tegata.images import write_image
@@ -20,8 +21,12 @@ def sort(folders, probes=""):
         for label, photos in folders.items()
         for photo in photos.split()
     ]
+    judge = Pipeline.choose()
     labels, palms = tell_palms_apart(
-        Pipeline.choose(), samples, {s.path for s in samples if s.path.name[0] in probes}
+        judge,
+        Grouper(judge.matcher, judge.deciding_score),
+        samples,
+        {s.path for s in samples if s.path.name[0] in probes},
     )
     return [label for label in labels if label.startswith("x")], palms
 

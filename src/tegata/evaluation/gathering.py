@@ -8,6 +8,7 @@ import numpy as np
 from tegata._support.arrays import Floats
 from tegata.evaluation.details import Details, FusionPlots, ScoredPair, ScorePlots, SearchPlots
 from tegata.evaluation.duplicates import find_duplicates
+from tegata.evaluation.groups import Grouper
 from tegata.evaluation.ledger import Ledger, Searches
 from tegata.evaluation.reservoir import Reservoir, Stratum
 from tegata.evaluation.samples import Sample
@@ -37,7 +38,11 @@ SHOWN = Shown()
 
 
 def gather_details(
-    ledgers: Mapping[str, Ledger], samples: Sequence[Sample], sources: Sources, unlabelled: int = 0
+    ledgers: Mapping[str, Ledger],
+    samples: Sequence[Sample],
+    sources: Sources,
+    unlabelled: int = 0,
+    grouper: Grouper | None = None,
 ) -> Details:
     """Collect the plots, the worst pairs and the suspect photos.
 
@@ -46,6 +51,7 @@ def gather_details(
         samples: Those of the first.
         sources: Where they came from.
         unlabelled: How many photos had no label.
+        grouper: One that has sorted the samples before.
     """
     first = next(iter(ledgers.values()))
     pictured = [sample for sample in samples if sample.miniature is not None]
@@ -61,7 +67,7 @@ def gather_details(
         fusion=_fusion_plots(first),
         worst_genuine=_worst_pairs(first.pairing, first.genuine),
         worst_impostor=_worst_pairs(first.pairing, first.impostor),
-        suspects=find_label_errors(first, samples),
+        suspects=find_label_errors(first, samples, grouper),
         duplicates=find_duplicates(pictured, np.array([sample.miniature for sample in pictured])),
         unlabelled=unlabelled,
         sources=sources,

@@ -8,10 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from tegata.evaluation.contenders import misjudged
-from tegata.evaluation.groups import Group, find_groups, score_among
+from tegata.evaluation.groups import Group, Grouper, score_among
 from tegata.evaluation.results import Palms
 from tegata.evaluation.samples import Sample
 from tegata.images.labels import LabelledPhoto
@@ -70,7 +71,7 @@ def choose_judge(pipelines: Sequence[Pipeline]) -> Pipeline | None:
 
 
 def tell_palms_apart(
-    judge: Pipeline, samples: Sequence[Sample], probes: Collection[Path]
+    judge: Pipeline, grouper: Grouper, samples: Sequence[Sample], probes: Collection[Path]
 ) -> tuple[list[str], Palms | None]:
     """Return a label for each of the judge's samples, and what was found, if anything.
 
@@ -78,11 +79,8 @@ def tell_palms_apart(
     alone, are enough only where most labels are like that: accidents are not so common.
     """
     decider = judge.decider(SPLITTING.fmr)
-    groups = find_groups(
-        judge.matcher,
-        judge.deciding_score,
-        samples,
-        lambda photos: decider.threshold(min(math.comb(photos, 2), SPLITTING.pairs)),
+    groups = grouper.find_groups(
+        samples, cache(lambda photos: decider.threshold(min(math.comb(photos, 2), SPLITTING.pairs)))
     )
     clefts = {label: _find_cleft(own, samples) for label, own in groups.items() if len(own) > 1}
     clefts = {label: each for label, each in clefts.items() if each.clean}

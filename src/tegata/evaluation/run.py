@@ -155,7 +155,9 @@ def evaluate(
         differences=find_differences(measured),
         palms=prepared.palms,
         seconds=seconds,
-        details=gather_details(ledgers, prepared.samples[0], plan.sources, len(plan.unlabelled)),
+        details=gather_details(
+            ledgers, prepared.samples[0], plan.sources, len(plan.unlabelled), prepared.grouper
+        ),
     )
     if report is not None:
         from tegata.evaluation.report import write_report  # Matplotlib is slow to load.

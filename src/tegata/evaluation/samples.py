@@ -44,6 +44,7 @@ def extract_for_each(
     Those of the `spare` pipeline come last. Where only it refuses a photo, the template is None.
     """
     by_path = {photo.path: photo for photo in photos}
+    twin = pipelines.index(spare) if spare in pipelines else None
     everyone = [*pipelines, spare] if spare else pipelines
 
     def take(path: Path) -> tuple[list[Any], Floats, Side | None]:
@@ -52,8 +53,8 @@ def extract_for_each(
         region, templates = probe.region, [probe.template]
         for at, other in enumerate(everyone[1:], start=1):
             try:
-                if other is spare and other in pipelines:
-                    templates.append(templates[everyone.index(other)])
+                if at == len(pipelines) and twin is not None:
+                    templates.append(templates[twin])
                 elif other.scrambling == region.scrambling:
                     templates.append(other.template(region.surround))
                 else:

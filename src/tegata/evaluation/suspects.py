@@ -11,7 +11,7 @@ from enum import IntEnum
 import numpy as np
 
 from tegata.evaluation.details import LabelError, Suspects
-from tegata.evaluation.groups import Group, find_groups
+from tegata.evaluation.groups import Group, Grouper
 from tegata.evaluation.ledger import Ledger, Likeness
 from tegata.evaluation.samples import Sample
 from tegata.evaluation.tiles import Pairing, join_rows, score_on_cores
@@ -45,7 +45,7 @@ class _Standing(IntEnum):
     AT_HOME = 3
 
 
-def find_label_errors(ledger: Ledger, samples: Sequence[Sample]) -> Suspects | None:
+def find_label_errors(ledger: Ledger, samples: Sequence[Sample], grouper: Grouper | None) -> Suspects | None:
     """Return the photos that match another identity as genuine pairs do, and their own as impostors do.
 
     That is None for a list of pairs, which has no labels to doubt.
@@ -60,7 +60,9 @@ def find_label_errors(ledger: Ledger, samples: Sequence[Sample]) -> Suspects | N
     if isinstance(pairing.matcher, Learns):
         errors, unchecked = _among_probes(likeness, mated, least), len(samples) - len(pairing.probes)
     else:
-        groups = find_groups(pairing.matcher, score, samples, lambda _: mated)
+        if grouper is None or grouper.score != score:
+            grouper = Grouper(pairing.matcher, score)
+        groups = grouper.find_groups(samples, lambda _: mated)
         standings = dict(each for own in groups.values() for each in _standings(own))
         doubted = sorted(
             (at for at, each in standings.items() if each < _Standing.AT_HOME), key=standings.__getitem__
