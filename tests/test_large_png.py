@@ -1,4 +1,4 @@
-"""The quick writer and reader of large PNGs, against Pillow."""
+"""The quick writer of PNGs and the reader of large ones, against Pillow."""
 
 import io
 
@@ -35,7 +35,7 @@ def test_both_readers_get_back_what_was_written(shape, tmp_path):
 def test_each_row_gets_the_filter_that_suits_it():
     stripes = np.broadcast_to(noise((1, 300)), (300, 300))
     for pixels in (stripes, stripes.T):
-        changes = np.concatenate(list(png._filtered(pixels, 1)))[1:, 2:]
+        changes = png._filtered(pixels, slice(0, 300), 1)[1:, 2:]
         assert not changes.any()
 
 

@@ -28,3 +28,8 @@ def test_an_error_stops_an_endless_run_after_a_few_items():
     with pytest.raises(ZeroDivisionError):
         list(parallel.map_on_cores(lambda item: 1 / item, items))
     assert next(items) < 20
+
+
+def test_parts_cover_a_length_and_one_alone_stays_on_the_thread():
+    assert list(parallel.map_parts(lambda part: part, 5, 2)) == [slice(0, 2), slice(2, 4), slice(4, 5)]
+    assert list(parallel.map_parts(lambda _: threading.get_ident(), 2, 2)) == [threading.get_ident()]

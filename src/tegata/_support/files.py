@@ -67,7 +67,8 @@ def sqlite_uri(path: PurePath) -> str:
 def file_id(path: PathLike) -> tuple[int, int] | None:
     """Return what is the same for every name and link of one file, or None where there is no file."""
     try:
-        status = _real(path).stat()
+        folder, name = os.path.split(path)
+        status = os.stat(path if name and os.path.isdir(folder) else os.path.realpath(path))  # noqa: PTH112, PTH116
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino
@@ -81,9 +82,10 @@ def check_outputs(outputs: Iterable[PathLike], *, inputs: Iterable[PathLike] = (
     taken = {file_id(path) for path in inputs} - {None}
     folders: dict[Path, PathLike] = {}
     for output in outputs:
-        if file_id(output) in taken:
+        if (existing := file_id(output)) in taken:
             raise TegataError(f"{output}: this is an input, and would be overwritten. Choose another output.")
-        _refuse_replacing(output)
+        if existing:
+            _refuse_replacing(output)
         folders.setdefault(Path(output).parent, output)
     for folder, output in folders.items():
         real = _real(folder)

@@ -43,3 +43,9 @@ def map_on_cores(
             yield queued.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def map_parts(function: Callable[[slice], Result], length: int, step: int) -> Iterator[Result]:
+    """Do as `map_on_cores` does with a length in slices of `step`. One slice alone starts no thread."""
+    parts = [slice(start, min(start + step, length)) for start in range(0, length, step)]
+    return map_on_cores(function, parts) if len(parts) > 1 else map(function, parts)

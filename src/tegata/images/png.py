@@ -1,4 +1,4 @@
-"""Write a large PNG ten times as fast as Pillow does, at about the same size, and read it back quickly."""
+"""Write a PNG up to ten times as fast as Pillow does, at about the same size, and read it back quickly."""
 
 import struct
 import zlib
@@ -7,15 +7,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from tegata._support.arrays import Pixels
+from tegata._support.parallel import map_parts
 
-LARGE = 4 * 10**6
-"""Pixels from which this pays. Smaller images are left to Pillow, which packs them tighter."""
+LARGE = 10**5
+"""Pixels from which `decode_png` is quicker than Pillow."""
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _COMMENT = b"comment\0"
+_ZLIB_START, _LAST_BLOCK = b"\x78\x01", b"\x03\x00"  # The second is empty, and ends the stream.
 _SUB, _UP = 1, 2  # The filters that are quick both to apply and to undo.
 _BYTES_AT_ONCE = 2**20
-_SAMPLING = 61  # One byte in so many chooses a row's filter. A prime keeps no step with blocks.
+_SAMPLING = 7  # One byte in so many chooses a row's filter. A prime keeps no step with blocks.
 
 
 def encode_png(pixels: Pixels, comment: str) -> bytes:
@@ -27,10 +29,18 @@ def encode_png(pixels: Pixels, comment: str) -> bytes:
     parts += _chunk(b"IHDR", struct.pack(">II5B", width, height, 8, 2 if pixels.ndim == 3 else 0, 0, 0, 0))
     if comment:
         parts += _chunk(b"tEXt", _COMMENT + comment.encode("latin-1"))
-    compressor = isal_zlib.compressobj(1)
-    for rows in _filtered(pixels.reshape(height, -1), pixels[0, 0].size):
-        parts += _chunk(b"IDAT", compressor.compress(rows.data))
-    return b"".join([*parts, *_chunk(b"IDAT", compressor.flush()), *_chunk(b"IEND", b"")])
+    rows, checksum, start = pixels.reshape(height, -1), 1, _ZLIB_START
+
+    def deflate(strip: slice) -> tuple[Pixels, bytes]:
+        """Each strip ends on a whole byte and refers to no other, so that they can be joined."""
+        filtered = _filtered(rows, strip, pixels[0, 0].size)
+        compressor = isal_zlib.compressobj(2, wbits=-isal_zlib.MAX_WBITS)
+        return filtered, compressor.compress(filtered.data) + compressor.flush(isal_zlib.Z_SYNC_FLUSH)
+
+    for filtered, deflated in map_parts(deflate, height, max(1, _BYTES_AT_ONCE // rows.shape[1])):
+        parts += _chunk(b"IDAT", start + deflated)
+        checksum, start = isal_zlib.adler32(filtered.data, checksum), b""
+    return b"".join([*parts, *_chunk(b"IDAT", _LAST_BLOCK + checksum.to_bytes(4)), *_chunk(b"IEND", b"")])
 
 
 def decode_png(content: bytes, width: int, height: int, channels: int) -> Pixels | None:
@@ -75,22 +85,20 @@ def _chunks(content: memoryview) -> Iterator[tuple[bytes, memoryview]]:
         at += size + 12
 
 
-def _filtered(rows: Pixels, channels: int) -> Iterator[Pixels]:
-    """Yield strips of rows, each as its difference from the row above or, if smaller, from the left."""
-    step = max(1, _BYTES_AT_ONCE // rows.shape[1])
-    for start in range(0, len(rows), step):
-        strip = rows[start : start + step]
-        filtered = np.empty((len(strip), 1 + rows.shape[1]), np.uint8)
-        kinds, changes = filtered[:, 0], filtered[:, 1:]
-        changes[0] = strip[0] - rows[start - 1] if start else strip[0]
-        np.subtract(strip[1:], strip[:-1], out=changes[1:])
-        sideways = strip[:, channels::_SAMPLING] - strip[:, :-channels:_SAMPLING]
-        from_left = _cost(sideways) < _cost(changes[:, channels::_SAMPLING])
-        kinds[:] = np.where(from_left, _SUB, _UP)
-        chosen = strip[from_left]
-        changes[from_left, :channels] = chosen[:, :channels]
-        changes[from_left, channels:] = chosen[:, channels:] - chosen[:, :-channels]
-        yield filtered
+def _filtered(rows: Pixels, part: slice, channels: int) -> Pixels:
+    """Return some rows, each as its difference from the row above or, if smaller, from the left."""
+    strip = rows[part]
+    filtered = np.empty((len(strip), 1 + rows.shape[1]), np.uint8)
+    kinds, changes = filtered[:, 0], filtered[:, 1:]
+    changes[0] = strip[0] - rows[part.start - 1] if part.start else strip[0]
+    np.subtract(strip[1:], strip[:-1], out=changes[1:])
+    sideways = strip[:, channels::_SAMPLING] - strip[:, :-channels:_SAMPLING]
+    from_left = _cost(sideways) < _cost(changes[:, channels::_SAMPLING])
+    kinds[:] = np.where(from_left, _SUB, _UP)
+    chosen = strip[from_left]
+    changes[from_left, :channels] = chosen[:, :channels]
+    changes[from_left, channels:] = chosen[:, channels:] - chosen[:, :-channels]
+    return filtered
 
 
 def _cost(changes: Pixels) -> Pixels:

@@ -33,18 +33,10 @@ def write_image(path: PathLike, pixels: Pixels) -> None:
 
 def encode_image(pixels: Pixels, *, quality: int | None = None, comment: str = "") -> bytes:
     """Return a PNG or, given a quality, a JPEG with full chroma, whose only metadata is the comment."""
-    if quality is None and pixels.shape[0] * pixels.shape[1] >= png.LARGE:
-        return png.encode_png(pixels, comment)
-    image, file = Image.fromarray(pixels), io.BytesIO()
     if quality is None:
-        from PIL.PngImagePlugin import PngInfo
-
-        text = PngInfo()
-        if comment:
-            text.add_text("comment", comment)
-        image.save(file, "PNG", pnginfo=text, compress_level=3)
-    elif max(image.size) > _MAX_JPEG_SIDE:
+        return png.encode_png(pixels, comment)
+    if max(pixels.shape) > _MAX_JPEG_SIDE:
         raise PhotoError(f"a JPEG has at most {_MAX_JPEG_SIDE:,} pixels a side. Write a PNG.")
-    else:
-        image.save(file, "JPEG", quality=quality, subsampling="4:4:4", comment=comment)
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=quality, subsampling="4:4:4", comment=comment)
     return file.getvalue()

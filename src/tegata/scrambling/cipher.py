@@ -6,6 +6,7 @@ It hides little (docs/security.md). docs/formats.md fixes every step, and none m
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from tegata._support.arrays import Flags, Integers, Pixels
 from tegata._support.defaults import DEFAULT_BLOCK
+from tegata._support.parallel import map_parts
 from tegata.errors import PhotoError, TegataError
 from tegata.images import MAX_MEGAPIXELS
 from tegata.keys import Key, KeyLike, read_key
@@ -29,7 +31,7 @@ MAX_BLOCKS = 2**24
 
 _CHANNEL_ORDERS = np.array(list(permutations(range(3))))
 _SMALL_BLOCK = 64  # Up to this side, a table of where each byte goes is the quickest way to turn a block.
-_PIXELS_AT_ONCE = 2**18
+_PIXELS_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +73,7 @@ def scramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce:
     if pixels.shape[:2] != (height, width):
         margins = [(0, height - pixels.shape[0]), (0, width - pixels.shape[1]), (0, 0)]
         pixels = np.pad(pixels, margins[: pixels.ndim], mode="edge")
-    pattern = Pattern.derive(key, height * width // block**2, nonce)
-    return _rearrange(pixels, pattern, block, undo=False)
+    return _rearrange(pixels, _pattern(key, height * width // block**2, nonce), block, undo=False)
 
 
 def unscramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonce: bytes = b"") -> Pixels:
@@ -81,8 +82,7 @@ def unscramble(pixels: Pixels, key: KeyLike, *, block: int = DEFAULT_BLOCK, nonc
     height, width = pixels.shape[:2]
     if (height, width) != padded_shape(height, width, block):
         raise PhotoError(f"{width}x{height} pixels are no whole blocks of {block}. Check the block size.")
-    pattern = Pattern.derive(key, height * width // block**2, nonce)
-    return _rearrange(pixels, pattern, block, undo=True)
+    return _rearrange(pixels, _pattern(key, height * width // block**2, nonce), block, undo=True)
 
 
 def check_block(block: int) -> None:
@@ -114,29 +114,38 @@ def turn(blocks: NDArray[Any], code: int) -> NDArray[Any]:
     return turned[:, :, ::-1] if code >= 4 else turned
 
 
+_shared_pattern = lru_cache(maxsize=1)(Pattern.derive)
+
+
+def _pattern(key: KeyLike, blocks: int, nonce: bytes) -> Pattern:
+    """Without a nonce, the next image is likely to need the same."""
+    return Pattern.derive(key, blocks, nonce) if nonce else _shared_pattern(read_key(key, PURPOSE), blocks)
+
+
 def _rearrange(pixels: Pixels, pattern: Pattern, block: int, *, undo: bool) -> Pixels:
     """Move, turn, shuffle and invert, filling one part of the result at a time, which stays in the cache."""
     sources, masks = pattern.sources, pattern.inverted * np.uint8(255)
-    kinds = (pattern.turns * len(_CHANNEL_ORDERS) + pattern.shuffles).astype(np.uint8)
+    kinds = pattern.turns * np.uint8(len(_CHANNEL_ORDERS))
+    if pixels.ndim == 3:
+        kinds += pattern.shuffles.astype(np.uint8)
     if undo:
         sources = np.empty_like(sources)
         sources[pattern.sources] = np.arange(len(sources))
         kinds, masks = kinds[sources], masks[sources]
     result, columns = np.empty(pixels.shape, np.uint8), pixels.shape[1] // block
     source, target = _block_lines(np.ascontiguousarray(pixels), block), _block_lines(result, block)
-    step = max(1, _PIXELS_AT_ONCE // block**2)
-    transformers = {
-        kind: _transformer((block, block, *pixels.shape[2:]), kind, undo)
-        for kind in np.unique(kinds).tolist()
-    }
-    for start in range(0, len(sources), step):
-        places = start + np.argsort(kinds[start : start + step], kind="stable")
-        blocks = source[divmod(sources[places], columns)].view(np.uint8)
-        present, firsts = np.unique(kinds[places], return_index=True)
-        for kind, alike in zip(present.tolist(), np.split(blocks, firsts[1:]), strict=True):
-            alike[:] = transformers[kind](alike)
+
+    def fill(part: slice) -> None:
+        places = part.start + kinds[part].argsort(kind="stable")
+        blocks, start = source[divmod(sources[places], columns)].view(np.uint8), 0
+        for kind, count in enumerate(np.bincount(kinds[part]).tolist()):
+            if count:
+                alike, start = blocks[start : start + count], start + count
+                alike[:] = _transformer((block, block, *pixels.shape[2:]), kind, undo)(alike)
         blocks ^= masks[places, None]
         target[divmod(places, columns)] = blocks.view(target.dtype)
+
+    list(map_parts(fill, len(sources), max(1, _PIXELS_AT_ONCE // block**2)))
     return result
 
 
@@ -146,6 +155,7 @@ def _block_lines(pixels: Pixels, block: int) -> NDArray[np.void]:
     return lines.swapaxes(1, 2)
 
 
+@lru_cache(maxsize=128)
 def _transformer(shape: tuple[int, ...], kind: int, undo: bool) -> Callable[[Pixels], Pixels]:
     """Return what turns and shuffles blocks of this shape, given as (n, bytes). A mirroring undoes itself."""
     code, shuffle = divmod(kind, len(_CHANNEL_ORDERS))

@@ -75,10 +75,11 @@ def first_scrambling(photos: Iterable[Photo]) -> tuple[str, Scrambling | None]:
 def _by_header_file(picture: Picture, path: Path) -> Scrambled | None:
     """Try the image's own header file, then those that it may have had under another suffix."""
     complaint = None
-    for owner in dict.fromkeys([path, *map(path.with_suffix, _WRITTEN_SUFFIXES)]):
-        file = header_file(owner)
-        if not os.path.isfile(file):  # noqa: PTH113  Path.is_file raises on a name that is too long.
+    stem = str(path).removesuffix(path.suffix)
+    for name in dict.fromkeys([str(path), *(stem + suffix for suffix in _WRITTEN_SUFFIXES)]):
+        if not os.path.isfile(name + HEADER_SUFFIX):  # noqa: PTH113  Path.is_file raises on a long name.
             continue
+        file = header_file(owner := Path(name))
         try:
             return _fit(picture, _read_header(file), f"the header file {file.name}")
         except PhotoError as error:

@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tegata._support.arrays import Pixels
-from tegata._support.files import PathLike
-from tegata._support.parallel import Progress, no_progress
+from tegata._support.files import PathLike, open_atomic
+from tegata._support.parallel import Progress, map_parts, no_progress
 from tegata.errors import PhotoError
-from tegata.images import read_photo, write_image
+from tegata.images import encode_image, read_photo
 from tegata.images.folders import Failure, find_photos, map_photos
 from tegata.scrambling import jobs
 from tegata.scrambling.audit.jigsaw import SMALL_PUZZLE, Solution, solve
@@ -40,6 +41,7 @@ class _Limits:
 
 
 _LIMITS = _Limits()
+_PIXELS_AT_ONCE = 2**18
 _ROUGH = 2.0  # A seam with a larger `roughness` is taken to be wrong.
 _ROUGH_LEFT = 0.03  # Right pictures have a few such seams too, where an edge runs along one.
 
@@ -96,8 +98,9 @@ def audit(folder: PathLike, out: PathLike = "tegata-audit", *, progress: Progres
     scrambled = len(photos) - len(failed) - plain
     verdicts: dict[Path, bool] = {}
     for group, solution, posture, whole in _solve_all(kinds):
-        for photo in group:
-            write_image(outputs[photo], posture.apply(solution.apply(_read_grey(photo)[None])[0]))
+        for photo, content in zip(group, _draw(group, solution, posture), strict=True):
+            with open_atomic(outputs[photo]) as file:
+                file.write(content)
             verdicts[photo] = whole
             progress("Reassembling", len(verdicts), scrambled)
     counts = Counter(verdicts.values())
@@ -141,6 +144,17 @@ def _solve_all(kinds: dict[_Kind, list[Path]]) -> Iterator[tuple[Sequence[Path],
         yield group, solution, Posture.guess(solution.apply(scrambled), scrambled.shape[1:]), whole
         if not whole and not kind.pattern and len(group) > 1:  # They may not share a pattern after all.
             puzzles.extend((kind, [photo]) for photo in group)
+
+
+def _draw(group: Sequence[Path], solution: Solution, posture: Posture) -> Iterator[bytes]:
+    """Yield the PNG of each image, reassembled. Many small ones take no longer to move than one."""
+
+    def draw(part: slice) -> list[bytes]:
+        images = solution.apply(np.stack([_read_grey(photo) for photo in group[part]]))
+        return [encode_image(posture.apply(image)) for image in images]
+
+    step = max(1, _PIXELS_AT_ONCE // (solution.layout.size * solution.block**2))
+    return chain.from_iterable(map_parts(draw, len(group), step))
 
 
 def _sample(kind: _Kind, group: Sequence[Path]) -> Sequence[Path]:
