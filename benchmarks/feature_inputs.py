@@ -1,93 +1,70 @@
-"""Synthetic inputs for features.py. Each is made on first use, and kept in a folder for later runs."""
+"""Real inputs for features.py, laid out in the current folder. Sets are links to the data."""
 
-import shutil
-from argparse import Namespace
-from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 import cv2
-import gallery_scale
 import numpy as np
+import pillow_heif
+from common import DATA
 
-from tegata import Gallery
-from tegata.demo.faces import draw_face, draw_face_region
-from tegata.demo.hands import draw_hand
-from tegata.images import write_image
+from tegata.images import read_photo, write_image
+from tegata.images.folders import find_photos
+from tegata.images.frames import read_frames
 
-SIZES = {"640x480": (640, 480), "48 MP": (8000, 6000)}
-_DRAW = {"palm": draw_hand, "face": draw_face}
-_DRAWN_FACES = 20
-_SKIN = np.add.outer(np.linspace(60, 90, 96), np.linspace(65, 85, 96))  # Without shading it would be print.
-
-
-@contextmanager
-def _drafting(path: Path):
-    """Yield where to make a file or folder, which takes its name only when it is complete."""
-    draft = path.with_name(f"draft-{path.name}")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    yield draft
-    draft.rename(path)
+VIDEO = DATA / "hand-videos" / "hand2.mp4"
+_FRAMES = 90  # In these the fingers curl and open.
+_WELL_KNOWN = 10  # photos of a person
 
 
-def photo(folder: Path, modality: str, size: str, person: int = 0, shot: int = 0) -> Path:
-    """Return a JPEG. A large one is enlarged and given a sensor's noise, so that it is as hard to decode."""
-    path = folder / f"{modality}-{size}" / str(person) / f"{shot}.jpg"
-    if not path.exists():
-        pixels = _DRAW[modality](person, shot, size=SIZES["640x480"])
-        if size != "640x480":
-            pixels = cv2.resize(pixels, SIZES[size], interpolation=cv2.INTER_CUBIC)
-            pixels = cv2.add(
-                pixels, np.random.default_rng(shot).integers(8, size=pixels.shape, dtype=np.uint8)
-            )
-        write_image(path, pixels)
+def enlarged(photo: Path, name: str, width: int = 8000) -> Path:
+    """Widen a square photo to 4:3, and enlarge it. A sensor's noise makes it about as hard to decode."""
+    small = read_photo(photo).pixels
+    wide = np.pad(small, [(0, 0), (len(small) // 6,) * 2, (0, 0)], mode="edge")
+    large = cv2.resize(wide, (width, width * 3 // 4), interpolation=cv2.INTER_CUBIC)
+    write_image(name, cv2.add(large, np.random.default_rng(0).integers(8, size=large.shape, dtype=np.uint8)))
+    return Path(name).absolute()
+
+
+def heic(photo: Path) -> Path:
+    path, pixels = Path(f"{photo.stem}.heic").absolute(), read_photo(photo).pixels
+    size = pixels.shape[1::-1]
+    pillow_heif.encode("RGB", size, pixels.tobytes(), path, quality=50, enc_params={"preset": "ultrafast"})
     return path
 
 
-def region(modality: str, person: int, shot: int) -> np.ndarray:
-    """Return a small region cheaply: a texture of the person's own, over a drawn face or shaded skin."""
-    ground = _drawn_face(person % _DRAWN_FACES) if modality == "face" else _SKIN
-    texture = cv2.GaussianBlur(np.random.default_rng(person).normal(0, 50, ground.shape), None, 1.5)
-    return cv2.convertScaleAbs(
-        ground + texture + np.random.default_rng([person, shot, 1]).normal(0, 2, ground.shape)
+def enlarged_frames() -> Path:
+    """Return a folder with the start of the video, at twice its size."""
+    for at, frame in zip(range(_FRAMES), read_frames(VIDEO), strict=False):
+        write_image(f"frames/{at}.jpg", cv2.resize(frame.pixels, None, fx=2, fy=2))
+    return Path("frames").absolute()
+
+
+def linked(name: str, photos: list[Path]) -> Path:
+    """Return a labelled folder of just these photos."""
+    for photo in photos:
+        (link := Path(name, photo.parent.name, photo.name)).parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(photo.absolute())
+    return Path(name).absolute()
+
+
+def hands(first: int, people: int) -> list[Path]:
+    """Return the photos of some people of casia."""
+    return [each for each in find_photos(DATA / "casia") if 0 <= int(each.parent.name[:4]) - first < people]
+
+
+def faces() -> list[list[Path]]:
+    """Return the photos of each person who has many in lfw, but for those whom anything was tuned on."""
+    tuned = set((DATA / "lfw" / "pairsDevTrain.txt").read_text().split())
+    people = (
+        sorted(each.glob("*.jpg")) for each in sorted((DATA / "lfw").iterdir()) if each.name not in tuned
     )
+    return [photos for photos in people if len(photos) >= _WELL_KNOWN]
 
 
-@cache
-def _drawn_face(person: int) -> np.ndarray:
-    return cv2.resize(draw_face_region(person), (64, 64), interpolation=cv2.INTER_AREA)
-
-
-def regions(folder: Path, modality: str, count: int, shots: range = range(5)) -> Path:
-    """Return a labelled folder of this many regions, with these shots of each person."""
-    path = folder / f"{modality}-{count}-from-{shots.start}"
-    if not path.exists():
-        with _drafting(path) as draft:
-            for index in range(count):
-                person, turn = divmod(index, len(shots))
-                write_image(draft / str(person) / f"{turn}.png", region(modality, person, shots[turn]))
+def pair_list(each: int) -> Path:
+    """Return lfw's list, cut to so many genuine and so many impostor pairs in each fold."""
+    head, *lines = (DATA / "lfw" / "pairs.txt").read_text().splitlines()
+    folds, whole = map(int, head.split())
+    kept = [line for at, line in enumerate(lines) if at % whole < each]
+    (path := Path(f"pairs-{each}.txt").absolute()).write_text("\n".join([f"{folds}\t{each}", *kept]))
     return path
-
-
-def small_gallery(folder: Path, modality: str) -> tuple[Path, Path]:
-    """Return the file and the key of a gallery of ten people, of whom person 0 is called "0"."""
-    path, key = folder / f"{modality}-10.db", folder / f"{modality}-10.key"
-    if not path.exists():
-        with _drafting(path) as draft, Gallery(draft, key, modality=modality) as gallery:
-            for person in range(10):
-                gallery.enroll(str(person), photo(folder, modality, "640x480", person), force=True)
-    return path, key
-
-
-def large_gallery(folder: Path, galleries: Path) -> tuple[Path, Path]:
-    """Return a copy of gallery_scale.py's largest gallery, with person 0 added, and its key."""
-    theirs = Namespace(folder=galleries)
-    original, key = gallery_scale.files_of(theirs, gallery_scale.SIZES[-1])
-    path = folder / original.name
-    if not path.exists():
-        gallery_scale.build(theirs)
-        with _drafting(path) as draft:
-            shutil.copy(original, draft)
-    with Gallery(path, key) as gallery:
-        gallery.enroll("0", photo(folder, "palm", "640x480"))
-    return path, key
