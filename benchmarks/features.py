@@ -8,6 +8,7 @@ so real ones are enlarged. `phone-palms`, `london` and the video also served for
 run under that too. With --galleries, the folder of gallery_scale.py, its largest gallery is the large one.
 """
 
+import compileall
 import json
 import os
 import shutil
@@ -67,11 +68,11 @@ def alike(feature: str, given: str, name: str, *arguments, **options) -> Job:
 
 
 def run(command: Sequence, checkout: Path | None = None) -> None:
-    """Run a command, which must succeed. For a decision that means a match."""
+    """Run a command, which must succeed, but for some photos of a folder. A decision must be a match."""
     variables = os.environ | ({"PYTHONPATH": str(checkout / "src")} if checkout else {})
     line = [sys.executable, "-m", "tegata", *map(str, command)]
     result = subprocess.run(line, env=variables, capture_output=True, text=True, check=False)
-    if result.returncode:
+    if result.returncode and not result.stdout.endswith(" failed\n"):
         raise ChildProcessError(command, result.stdout, result.stderr)
 
 
@@ -118,6 +119,8 @@ def table(jobs: Callable) -> Callable:
         released, start = Path(options.released).absolute() if options.released else None, time.perf_counter()
         options.galleries = options.galleries and Path(options.galleries).absolute()
         options.folder.mkdir(parents=True, exist_ok=True)  # The system's own may be in memory.
+        for source in (Path(tegata.__file__).parent, *([released / "src"] if released else [])):
+            compileall.compile_dir(source, quiet=1)  # An installed package has its bytecode.
         rows = defaultdict(list)
         for large in (False, True):
             with tempfile.TemporaryDirectory(dir=options.folder.absolute()) as folder, chdir(folder):
