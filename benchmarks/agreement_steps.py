@@ -9,7 +9,7 @@ from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
 from tegata.matching.poc.parameters import AGREEMENT
 from tegata.matching.poc.scoring import score_tried
-from tegata.matching.poc.search import search_widely
+from tegata.matching.poc.search import Places, search_widely
 from tegata.matching.poc.support import find_support
 from tegata.metrics import eer
 
@@ -31,7 +31,7 @@ def score_steps(references, probes):
     for probe in (each for each in probes if order[each.path]):
         earlier = stack[: order[probe.path]]
         everyone = np.ones((1, len(earlier.labels)), bool)
-        peaks, _ = search_widely(spectra, np.flatnonzero(everyone), probe.template["coarse_texture"])
+        peaks = search_widely(spectra, np.flatnonzero(everyone), Places.of(probe.template["coarse_texture"]))
         pairs = [probe.template], earlier.templates, everyone
         steps = (
             matcher.score([probe.template], earlier, ["fused"]),

@@ -24,7 +24,7 @@ from tegata._support.defaults import DEFAULT_FMR
 from tegata.matching import create_matcher
 from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.parameters import POC
-from tegata.matching.poc.search import search_widely
+from tegata.matching.poc.search import Places, search_widely
 
 
 @contextmanager
@@ -121,10 +121,12 @@ def multiply_adds_a_second():
     """Return the rates of the coarse search and of BLAS, on one thread."""
     matcher = create_matcher()
     templates = np.array([sample.template for sample in samples_of(matcher, regions_of(CASIA))])
-    work = 50 * len(templates) * len(make_layout().in_reach.members) * 2 * POC.coarse.frequencies
+    work = 50 * len(templates) * make_layout().in_reach.members.size * 2 * POC.coarse.frequencies
     spectra, everyone = templates["coarse_spectra"].copy(), np.arange(len(templates))
     textures = templates["coarse_texture"][:50]
-    search = work / timeit(lambda: [search_widely(spectra, everyone, each) for each in textures], number=1)
+    search = work / timeit(
+        lambda: [search_widely(spectra, everyone, Places.of(each)) for each in textures], number=1
+    )
     square = np.ones((2048, 2048), np.float32)
     with threadpool_limits(1):
         return search, 2048**3 / min(repeat(lambda: square @ square, number=1, repeat=3))

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from tegata.demo.hands import draw_palm
 from tegata.matching import create_matcher
+from tegata.matching.poc.gist import condense
 from tegata.matching.poc.parameters import POC
+from tegata.matching.poc.search import Places, search_widely
 from tegata.matching.poc.spectra import (
     UNIT,
     cross_spectra,
@@ -14,8 +16,11 @@ from tegata.matching.poc.spectra import (
     find_peaks,
     lowest_frequencies,
     make_basis,
+    make_bearings,
     make_lags,
+    weigh_surfaces,
 )
+from tegata.matching.vectors.nearest import LARGEST
 
 LEVELS = [POC.coarse, POC.fine]
 
@@ -46,10 +51,25 @@ def test_matrix_products_equal_the_textbook_fft(level, seed, dx, dy):
 
     first, second = describe(texture, corners, make_basis(level))
     assert first.astype(int) @ second / UNIT**2 == pytest.approx(surface[0, 0], abs=0.02)
-    peaks = find_peaks(cross_spectra(np.int8([[first]]), second[None, None]), make_lags(level, 3, 1))
+    cross = cross_spectra(np.int8([[first]]), second[None, None])
+    power = (cross.reshape(2, -1).astype(float) ** 2).sum(axis=0)
+    alignment = abs(np.average(np.exp(2j * np.angle(lowest_frequencies(level) @ [1, 1j])), weights=power))
+    factor = (1 - alignment**2) ** 0.25 / surface.std()
+    assert weigh_surfaces(cross, make_bearings(level)).item() == pytest.approx(factor, rel=0.03)
+    peaks = find_peaks(cross, make_lags(level, 3, 1))
     height, shift = (each.item() for each in peaks)
     assert height == pytest.approx(surface[round(shift.imag), round(shift.real)], abs=0.03)
     assert height == pytest.approx(surface.max(), abs=0.03)
+
+
+def test_a_glance_finds_most_peaks_of_the_wide_search_and_none_higher():
+    templates = np.array([create_matcher("poc").template(draw_palm(palm)) for palm in range(6)])
+    spectra, probe = templates["coarse_spectra"].copy(), Places.of(templates[0]["coarse_texture"])
+    gists = condense(spectra)
+    whole, glance = (search_widely(spectra, np.arange(1, 6), probe, each) for each in (None, gists))
+    assert np.linalg.norm(gists, axis=2).max() < LARGEST + 2
+    assert np.mean(glance.shifts == whole.shifts) > 0.7
+    assert (glance.heights <= whole.heights).all()
 
 
 @settings(max_examples=20)

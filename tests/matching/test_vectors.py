@@ -9,7 +9,16 @@ from hypothesis import strategies as st
 from scipy.ndimage import map_coordinates
 
 from tegata.matching.vectors.lanes import WIDTH
-from tegata.matching.vectors.nearest import LARGEST, Queries, Shortlists, find_nearest
+from tegata.matching.vectors.nearest import (
+    FULL_LENGTH,
+    LARGEST,
+    Candidates,
+    Queries,
+    Shortlists,
+    choose_finalists,
+    find_finalists,
+    find_nearest,
+)
 from tegata.matching.vectors.products import lay_out_columns, multiply
 from tegata.matching.vectors.resampling import resample
 
@@ -30,36 +39,57 @@ def test_products_equal_numpy(rows, columns, pairs, seed):
     )
 
 
-@given(st.integers(1, 140), st.integers(2, 30), st.integers(1, 16), st.sampled_from([1, 14]), seeds)
-def test_the_nearest_equal_those_of_numpy(rows, count, words, largest, seed):
+@given(st.integers(1, 70), st.integers(2, 30), st.integers(1, 2), st.sampled_from([1, 14]), seeds)
+def test_the_nearest_equal_those_of_numpy(rows, count, lines, largest, seed):
     random = np.random.default_rng(seed)
-    descriptors = random.integers(-largest, largest + 1, (50, 3, 8 * words), np.int8)
-    candidates = random.integers(-largest, largest + 1, (count, 8 * words), np.int8)
+    descriptors = random.integers(-largest, largest + 1, (50, 1, 64 * lines), np.int8)
+    candidates = random.integers(-largest, largest + 1, (count, 64 * lines), np.int8)
     chosen, offsets = random.integers(50, size=rows), random.integers(-largest, largest + 1, count)
-    listed = random.permuted(np.arange(count) < random.integers(2, count + 1, (3, 1)), axis=1)
-    expected = np.where(listed, descriptors[chosen].astype(int) @ candidates.T + offsets, -99999)
+    expected = descriptors[chosen, 0].astype(int) @ candidates.T + offsets
 
-    found = find_nearest(Queries.of(descriptors, chosen), candidates, Shortlists.of(listed), offsets)
-    assert np.array_equal(found.candidate, expected.argmax(axis=2))
-    assert np.array_equal(np.dstack([found.runner_up, found.best]), np.sort(expected)[..., -2:])
+    best, runner_up, nearest = find_nearest(
+        Queries.of(descriptors, chosen), Candidates.of(candidates, offsets)
+    )
+    assert np.array_equal(nearest, expected.argmax(axis=1))
+    assert np.array_equal(np.c_[runner_up, best], np.sort(expected)[:, -2:])
+
+
+@given(st.integers(1, 70), st.integers(1, 30), st.sampled_from([8, 24, 64]), st.sampled_from([1, 20]), seeds)
+def test_the_chosen_finalists_equal_those_of_numpy(rows, count, searched, largest, seed):
+    random = np.random.default_rng(seed)
+    descriptors = random.integers(-largest, largest + 1, (50, 8, FULL_LENGTH), np.int8)
+    candidates = random.integers(-largest, largest + 1, (count, FULL_LENGTH), np.int8)
+    chosen = random.integers(50, size=rows)
+    listed = random.permuted(np.arange(count) < random.integers(1, count + 1, (8, 1)), axis=1)
+    rough, full = (descriptors[chosen, :, :n].astype(int) @ candidates.T[:n] for n in (searched, FULL_LENGTH))
+    hands = [listed & (listed.cumsum(axis=1) % 4 == hand) for hand in range(4)]
+    final = [
+        each & (np.where(each, rough, -99999).argmax(2)[..., None] == np.arange(count)) for each in hands
+    ]
+    expected = np.where(np.any(final, axis=0), full, -99999)
+
+    queries = Queries.of(descriptors[..., :searched].copy(), chosen)
+    finalists = find_finalists(queries, Candidates.of(candidates[:, :searched]), Shortlists.of(listed))
+    best, nearest = choose_finalists(finalists, descriptors, chosen, Candidates.of(candidates))
+    assert np.array_equal(best, expected.max(axis=2))
+    assert np.array_equal(nearest, expected.argmax(axis=2))
 
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_elements_do_not_saturate_and_filling_never_wins(sign):
-    query, candidate = np.int8([[[127] * 4 + [0] * 4]]), np.int8([[sign * LARGEST] * 8])
-    found = find_nearest(Queries.of(query, np.arange(1)), candidate, Shortlists.of(np.ones((1, 1), bool)))
-    assert (found.best.item(), found.candidate.item()) == (sign * 4 * 127 * LARGEST, 0)
+    query, candidate = np.int8([[[127] * 4 + [0] * 60]]), np.int8([[sign * LARGEST] * 64])
+    best, _, nearest = find_nearest(Queries.of(query, np.arange(1)), Candidates.of(candidate))
+    assert (best.item(), nearest.item()) == (sign * 4 * 127 * LARGEST, 0)
 
 
 @given(st.integers(2, 40), seeds)
 def test_resampling_equals_scipy(side, seed):
     random = np.random.default_rng(seed)
-    images, columns = random.integers(-127, 128, (2, side, side), np.int8), np.arange(side)
-    starts, slopes, bends = (
-        random.integers(-each, each + 1, (2, side, 2)) @ [1, 1j] / 128 for each in (128 * side, 200, 3)
-    )
-    places = starts[..., None] + slopes[..., None] * columns + bends[..., None] * columns**2
-    for image, at, found in zip(images, places, resample(images, starts, slopes, bends), strict=True):
+    images, (y, x) = random.integers(-127, 128, (2, side, side), np.int8), np.indices((side, side))
+    largest = np.array([[64 * side, 200, 200, 2, 2, 2]]).T
+    maps = random.integers(-largest, largest + 1, (2, 6, 2)) @ [1, 1j] / 128
+    places = np.tensordot(maps, [x**0, x, y, x * x, x * y, y * y], 1)
+    for image, at, found in zip(images, places, resample(images, maps), strict=True):
         inside = (np.minimum(at.real, at.imag) >= 0) & (np.maximum(at.real, at.imag) < side - 1)
         assert abs(found - inside * map_coordinates(image, [at.imag, at.real], float, order=1)).max() <= 0.5
 
@@ -74,7 +104,8 @@ def test_narrower_processors_give_the_same_numbers(processor, tmp_path):
         import runpy
         tests = runpy.run_path({__file__!r})
         tests["test_products_equal_numpy"].hypothesis.inner_test(9, 40, 15, 0)
-        tests["test_the_nearest_equal_those_of_numpy"].hypothesis.inner_test(70, 21, 8, 14, 0)
+        tests["test_the_nearest_equal_those_of_numpy"].hypothesis.inner_test(70, 21, 2, 14, 0)
+        tests["test_the_chosen_finalists_equal_those_of_numpy"].hypothesis.inner_test(37, 21, 24, 20, 0)
         tests["test_resampling_equals_scipy"].hypothesis.inner_test(37, 0)
         print(tests["WIDTH"])
     """

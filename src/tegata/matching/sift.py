@@ -13,7 +13,7 @@ from tegata.matching.distinctness import DISTINCTNESS, require_distinct
 from tegata.matching.points.correspondences import SIDE, Batch
 from tegata.matching.points.matcher import PointwiseMatcher, Template
 from tegata.matching.texture import Scale, extract_texture
-from tegata.matching.vectors.nearest import LARGEST, Queries, Shortlists, find_nearest
+from tegata.matching.vectors.nearest import LARGEST, Candidates, Queries, find_nearest
 
 
 @dataclass(frozen=True)
@@ -99,10 +99,9 @@ class SiftMatcher(PointwiseMatcher):
         for probe in probes:
             # |a - b|^2 = |a|^2 - 2 (a.b - |b|^2 / 2), so the nearest has the highest product plus offset.
             own = probe["descriptors"][: probe["size"]]
-            everyone = Shortlists.of(np.ones((1, len(own)), bool))
-            nearest = find_nearest(queries, own, everyone, -(_squared_lengths(own) // 2))
+            nearest = find_nearest(queries, Candidates.of(own, -(_squared_lengths(own) // 2)))
             best, runner_up, partners = (each.reshape(positions.shape) for each in nearest)
-            best, runner_up = (lengths - np.int32(2) * each for each in (best, runner_up))
+            best, runner_up = (lengths - 2 * each for each in (best, runner_up))
             kept = present & (SIFT.ratio * best < runner_up)
             found = probe["points"].view(np.complex64)[partners[kept], 0]
             yield Batch.gather(kept, positions[kept], found, True, sizes, len(own))

@@ -12,7 +12,7 @@ from tegata.matching.poc.mirroring import find_leaning
 from tegata.matching.poc.pairs import TEMPLATE, mirror
 from tegata.matching.poc.parameters import MARKS, POC
 from tegata.matching.poc.scoring import score_either_way, score_tried
-from tegata.matching.poc.search import refine_points, search_widely
+from tegata.matching.poc.search import Places, refine_points, search_widely
 from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.points.correspondences import Batch
@@ -72,8 +72,8 @@ class PocMatcher(PointwiseMatcher):
     def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
         coarse, fine = references["coarse_spectra"].copy(), references["fine_spectra"].copy()
         for probe in probes:
-            found = search_widely(coarse, np.arange(len(references)), probe["coarse_texture"])
-            yield refine_points(fine, *found, probe["fine_texture"])
+            found = search_widely(coarse, np.arange(len(references)), Places.of(probe["coarse_texture"]))
+            yield refine_points(fine, found, probe["fine_texture"])
 
     def _score_tile(
         self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]

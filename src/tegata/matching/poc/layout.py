@@ -14,17 +14,22 @@ from tegata.matching.vectors.nearest import Shortlists
 FINE_MARGIN = 2
 """Blank pixels round the fine texture, so that every block that the search can pick lies inside."""
 
+NEIGHBOURS = tuple(y * POC.grid + x for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y)
+"""How far on in the grid's points each neighbour of a point comes."""
+
 
 class Closely(NamedTuple):
     """One level, and how its blocks are compared once a pose is undone.
 
     Attributes:
+        name: That which its parts of a template begin with.
         side: Of its texture, without the padding.
         corners: (points, 2) the top left of the grid's blocks in the padded texture.
         lags: Those that locate a block round the pose.
         floor, slack: As in `Comparison`.
     """
 
+    name: str
     side: int
     corners: Integers
     basis: Basis
@@ -39,21 +44,21 @@ class Layout(NamedTuple):
 
     Attributes:
         points: (points,) the reference points as x + iy, in fractions of the side from the region's centre.
-        terms: (points, 6) 1, z, z*, z z, z z* and z* z* of each, for its conjugate z*.
+        terms: (points, 6) from `make_terms`.
         places: (places, 2) the top left of every block of the padded coarse texture.
-        shifts: (points, places) the x + iy in coarse pixels from each point's own block to each place.
+        spots: (places,) the same as x + iy.
+        homes: (points,) the place of each point's own block.
         in_reach: The places where each point is looked for.
-        links: (links, 2) the pairs of points that are neighbours, also diagonally.
-        tightness: (links,) one over their distance in grid steps.
+        tightness: (`NEIGHBOURS`, points) that of each point's link to each, or 0 at the edge of the grid.
         lags: Those that locate a point round its coarse guess.
     """
 
     points: Points
     terms: NDArray[np.complex128]
     places: Integers
-    shifts: Points
+    spots: Points
+    homes: Integers
     in_reach: Shortlists
-    links: Integers
     tightness: Floats
     lags: Lags
     coarse: Closely
@@ -65,36 +70,49 @@ def make_layout() -> Layout:
     last = POC.coarse.side + 2 * POC.overhang - POC.coarse.block
     corners, places = square(np.rint(np.linspace(0, last, POC.grid))), square(np.arange(last + 1))
     centres = corners - POC.overhang + POC.coarse.block // 2
-    links, tightness = link_neighbours(POC.grid)
-    steps = (places - corners[:, None]).astype(np.float32)
-    shifts = steps.view(np.complex64)[..., 0]
+    spots, homes = (
+        places.astype(np.float32).view(np.complex64)[:, 0],
+        corners[:, 0] + (last + 1) * corners[:, 1],
+    )
+    shifts = spots - spots[homes, None]
     in_square = (np.abs(shifts.real) <= POC.corner_reach) & (np.abs(shifts.imag) <= POC.corner_reach)
     z = (centres / POC.coarse.side - 0.5).view(np.complex128).ravel()
     return Layout(
         points=z.astype(np.complex64),
-        terms=np.column_stack([z**0, z, z.conj(), z * z, z * z.conj(), z.conj() ** 2]),
+        terms=make_terms(z),
         places=places,
-        shifts=shifts,
+        spots=spots,
+        homes=homes,
         in_reach=Shortlists.of(in_square | (np.abs(shifts) <= POC.reach)),
-        links=links,
-        tightness=tightness,
+        tightness=np.array([_link(step) for step in NEIGHBOURS], np.float32),
         lags=make_lags(POC.fine, POC.lag_reach, POC.lag_step),
-        coarse=_closely(POC.coarse, corners, COARSELY),
-        fine=_closely(POC.fine, 2 * centres - POC.fine.block // 2 + FINE_MARGIN, FINELY),
+        coarse=_closely("coarse", POC.coarse, corners, COARSELY),
+        fine=_closely("fine", POC.fine, 2 * centres - POC.fine.block // 2 + FINE_MARGIN, FINELY),
     )
 
 
-def _closely(level: Level, corners: Integers, how: Comparison) -> Closely:
+def make_terms(z: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """Give 1, z, z*, z z, z z* and z* z* of each point, for its conjugate z*."""
+    return np.column_stack([z**0, z, z.conj(), z * z, z * z.conj(), z.conj() ** 2])
+
+
+def _closely(name: str, level: Level, corners: Integers, how: Comparison) -> Closely:
     lags = make_lags(level, how.reach, how.step)
-    return Closely(level.side, corners, make_basis(level), lags, make_bearings(level), how.floor, how.slack)
+    return Closely(
+        name, level.side, corners, make_basis(level), lags, make_bearings(level), how.floor, how.slack
+    )
 
 
-def link_neighbours(grid: int) -> tuple[Integers, Floats]:
-    """Give the `links` and `tightness` of a grid with so many points along each side."""
+def _link(step: int) -> Floats:
+    tightness = measure_tightness(POC.grid)
+    return np.pad(tightness.diagonal(step), (max(-step, 0), max(step, 0)))
+
+
+def measure_tightness(grid: int) -> Floats:
+    """Give (points, points): one over the distance in grid steps of neighbours, also diagonal ones, or 0."""
     steps = square(np.arange(grid))
     distances = np.linalg.norm(steps - steps[:, None], axis=2)
-    linked = np.triu(distances < 2, 1)
-    return np.argwhere(linked).astype(np.uintp, order="C"), (1 / distances[linked]).astype(np.float32)
+    return ((distances < 2) / np.where(distances, distances, np.inf)).astype(np.float32)
 
 
 def square(steps: Floats | Integers) -> Integers:

@@ -38,6 +38,7 @@ class PocParameters:
         overhang: Coarse pixels that a block may reach beyond the region, where its window is faint.
         reach: Coarse pixels. The radius of the search: a fifth of the region, and a little for a turn.
         corner_reach: Coarse pixels. The search also covers this shift along both axes at once.
+        gist: The numbers in the gist of a coarse spectrum. They hold four fifths of its power.
         lag_reach: Fine pixels. How far a peak may lie from the guess that the coarse level gave.
         lag_step: Fine pixels between the lags at which the POC function is taken.
         match_peak: The height of peak from which a grid point counts as a match. One impostor point in
@@ -50,6 +51,7 @@ class PocParameters:
     overhang: int = 3
     reach: int = 12
     corner_reach: int = 10
+    gist: int = 24
     lag_reach: float = 1.5
     lag_step: float = 0.5
     match_peak: float = 0.57
@@ -128,7 +130,10 @@ class AgreementParameters(NamedTuple):
     Attributes:
         search_floor: The height that a peak of the wide search has by chance.
         search_slack: Coarse pixels by which neighbours' displacements may differ there, as in a turn.
-        gate: The summed support of that search under which no pose is tried. Most impostors leave here.
+        glance_slack: The same in a glance, whose peaks may lie a place off.
+        glance_gate: The summed support of a glance under which a pair is dismissed. Most impostors leave
+            here. No match of the tuning sets has under 3.6, or under 2.9 if turned, scaled and shifted.
+        gate: That of the wide search under which no pose is tried.
         harmless: What a pair scores whose poses come to nothing. Those who leave before get less.
         poses: How many are tried at most.
         other_pose: Coarse pixels. Points that miss a pose by more than this are left for the next.
@@ -143,6 +148,8 @@ class AgreementParameters(NamedTuple):
 
     search_floor: float = 0.3
     search_slack: float = 3.8
+    glance_slack: float = 4.3
+    glance_gate: float = 2.65
     gate: float = 3.4
     harmless: float = 0.2
     poses: int = 2

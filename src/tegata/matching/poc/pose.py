@@ -6,13 +6,13 @@ Everything here takes many pairs at once, along the first axis.
 """
 
 from functools import cache
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Floats, Points
-from tegata.matching.poc.layout import make_layout
+from tegata.matching.poc.layout import make_layout, make_terms
 from tegata.matching.poc.parameters import POSE
 from tegata.matching.vectors.resampling import resample
 
@@ -66,10 +66,14 @@ def move(poses: Poses, points: Points) -> Points:
 
 def undo_poses(textures: NDArray[np.int8], side: int, poses: Poses) -> NDArray[np.int16]:
     """Resample probes' textures, which were `side` wide before their padding, to lie as the references do."""
-    rows: Points = (1j * np.arange(textures.shape[1])).astype(np.complex64)
-    first: Any = (rows + (1 + 1j) * (1 - len(rows)) / 2) / side
-    _, twist, shear, bend, bulge, twin_bend = poses.T[..., None]
-    slopes = 1 + twist + shear + 2 * (bend * first + bulge * first.real + twin_bend * first.conj())
-    return resample(
-        textures, np.add(rows, move(poses, first) * side), slopes, (bend + bulge + twin_bend) / side
-    )
+    mixing, unmoved = _tabulate_pixels(textures.shape[1], side)
+    return resample(textures, (poses[:, None] @ mixing)[:, 0] + unmoved)
+
+
+@cache
+def _tabulate_pixels(padded: int, side: int) -> tuple[Points, Points]:
+    """Give each term of a pose, and the map that moves nothing, as `resample` takes maps."""
+    x, y = np.indices((3, 3)).reshape(2, -1)
+    powers = np.column_stack([x**0, x, y, x * x, x * y, y * y])
+    terms = make_terms((x + 1j * y - (1 + 1j) * (padded - 1) / 2) / side)
+    return (np.linalg.pinv(powers) @ terms * side).T.copy(), np.array([0, 1, 1j, 0, 0, 0])

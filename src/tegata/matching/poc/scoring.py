@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from tegata._support.arrays import Flags, Floats
 from tegata.matching.poc.agreement import Judge, score_agreement, screen
+from tegata.matching.poc.gist import condense
 from tegata.matching.poc.marks import allowed_scores
 from tegata.matching.poc.mirroring import choose_ways
 from tegata.matching.poc.pairs import Pairs, mirror
-from tegata.matching.poc.search import search_widely
+from tegata.matching.poc.search import Places, search_widely
 from tegata.matching.poc.spectra import Peaks
 from tegata.matching.points.matcher import Template
 
@@ -28,14 +29,15 @@ def score_tried(
 ) -> Floats:
     """Give the (probes, references) agreement of the pairs that are tried, as they lie, or else 0."""
     spectra, scores = references["coarse_spectra"].copy(), np.zeros(tried.shape, np.float32)
-    screened = []
+    gists, searched = condense(spectra), []
     for row in np.flatnonzero(tried.any(axis=1)).tolist():
-        columns = np.flatnonzero(tried[row])
-        peaks, _ = search_widely(spectra, columns, probes[row]["coarse_texture"])
-        scores[row, columns], kept = screen(peaks)
-        screened.append((np.full(len(kept), row), columns[kept], *peaks.of(kept)))
-    if screened:
-        rows, columns, heights, shifts = map(np.concatenate, zip(*screened, strict=True))
+        columns, probe = np.flatnonzero(tried[row]), Places.of(probes[row]["coarse_texture"])
+        scores[row, columns], promising = screen(search_widely(spectra, columns, probe, gists))
+        if len(columns := columns[promising]):
+            peaks = search_widely(spectra, columns, probe)
+            searched.append((np.full(len(columns), row), columns, *peaks))
+    if searched:
+        rows, columns, heights, shifts = map(np.concatenate, zip(*searched, strict=True))
         pairs = Pairs(references, np.array(probes), columns, rows)
         scores[rows, columns] = score_agreement(pairs, Peaks(heights, shifts), judge)
     return scores

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tegata._support.arrays import Floats, Integers
 from tegata._support.compiling import kernel
-from tegata.matching.poc.layout import link_neighbours, square
+from tegata.matching.poc.layout import measure_tightness, square
 from tegata.matching.poc.mirroring import choose_ways
 from tegata.matching.poc.parameters import POC, SKETCH, Pass
 from tegata.matching.poc.spectra import Basis, describe, lowest_frequencies, make_basis
@@ -96,13 +96,17 @@ def _make_grid() -> _Grid:
 
 @cache
 def _make_plan(how: Pass) -> Plan:
-    grid, (links, tightness) = _make_grid(), link_neighbours(SKETCH.grid)
+    grid, tightness = _make_grid(), np.triu(measure_tightness(SKETCH.grid))
+    links = np.argwhere(tightness).astype(np.uintp, order="C")
     moves = grid.places - grid.corners[:, None]
     tried = (moves @ [1, how.lattice[0]] % how.lattice[1] == 0) & ((moves**2).sum(axis=2) <= POC.reach**2)
     points, places = map(np.copy, np.nonzero(tried))
     packed = (moves[tried] + POC.reach) @ [2**MOVE_DIGITS, 1]
     changes = packed ^ np.roll(packed, 1) * (points == np.roll(points, 1))
-    starts, weights = np.searchsorted(points, np.arange(POINTS + 1)), tightness / SKETCH.slack**2
+    starts, weights = (
+        np.searchsorted(points, np.arange(POINTS + 1)),
+        tightness[tightness > 0] / SKETCH.slack**2,
+    )
     return Plan(starts, places, changes, *_mirror_bits(), links, weights, how.floor)
 
 

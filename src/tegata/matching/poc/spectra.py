@@ -14,7 +14,7 @@ from tegata._support.arrays import Flags, Floats, Integers, Points
 from tegata._support.compiling import kernel
 from tegata.matching.poc.parameters import Level
 from tegata.matching.texture import GAIN
-from tegata.matching.vectors.products import lay_out_columns, multiply
+from tegata.matching.vectors.products import lay_out_columns, multiply, multiply_rows
 
 UNIT = 256
 """The length of a spectrum. Its elements fit int8."""
@@ -74,15 +74,19 @@ def lowest_frequencies(level: Level) -> Floats:
     return 2 * np.pi / level.block * np.array(cycles[: level.frequencies])
 
 
-def make_basis(level: Level) -> Basis:
+def make_waves(level: Level) -> NDArray[np.complex128]:
+    """Give the (frequencies, pixels) windowed waves of a block."""
     steps = np.arange(level.block) - (level.block - 1) / 2
     pixels = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     window = np.cos(np.pi * pixels / level.block).prod(axis=1)
-    waves = _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
-    full_power = level.block**2 / 2 * ((GAIN * _WAVE * window) ** 2).sum()
-    return Basis(
-        level.block, level.frequencies, lay_out_columns(_split(waves.T).T), _LEAST_FILLED * full_power
-    )
+    return _WAVE * window * np.exp(-1j * lowest_frequencies(level) @ pixels.T)
+
+
+def make_basis(level: Level) -> Basis:
+    waves = make_waves(level)
+    full_power = level.block**2 / 2 * (np.abs(GAIN * waves[0]) ** 2).sum()
+    columns = lay_out_columns(split_waves(waves.T).T)
+    return Basis(level.block, level.frequencies, columns, _LEAST_FILLED * full_power)
 
 
 def make_lags(level: Level, reach: float, step: float) -> Lags:
@@ -93,17 +97,22 @@ def make_lags(level: Level, reach: float, step: float) -> Lags:
     slopes = 1j * frequencies.T * waves[:, None]
     curvature = float(np.mean(frequencies**2))
     return Lags(
-        offsets.view(np.complex64)[:, 0], step, lay_out_columns(_split(waves)), _split(slopes), curvature
+        offsets.view(np.complex64)[:, 0],
+        step,
+        lay_out_columns(split_waves(waves)),
+        split_waves(slopes),
+        curvature,
     )
 
 
 def make_bearings(level: Level) -> Floats:
-    """Give 1, and the cosine and the sine of twice its direction, for each element of a spectrum."""
+    """Give (2, 2 * frequencies): the cosine and the sine of twice each element's direction."""
     angles = np.tile(2 * np.angle(lowest_frequencies(level) @ [1, 1j]), 2)
-    return np.column_stack([angles**0, np.cos(angles), np.sin(angles)]).astype(np.float32)
+    return np.array([np.cos(angles), np.sin(angles)], np.float32)
 
 
-def _split(waves: NDArray[np.complexfloating]) -> NDArray[np.int16]:
+def split_waves(waves: NDArray[np.complexfloating]) -> NDArray[np.int16]:
+    """Round them, and put the imaginary parts after the real ones."""
     return np.rint(np.concatenate([waves.real, waves.imag], axis=-1)).astype(np.int16, order="C")
 
 
@@ -164,46 +173,57 @@ def find_peaks(cross: NDArray[np.int16], lags: Lags) -> Peaks:
     Heights are about 1 at most.
     """
     flat = cross.reshape(-1, cross.shape[2])
-    starts, steps = np.arange(0, flat.size, flat.shape[1]), np.arange(0, flat.shape[1], 2)
-    values = multiply(flat.ravel(), starts, steps, lags.waves)
-    lag, height, *slope = _climb(values, flat, lags.slopes).reshape(4, *cross.shape[:2])
-    heights, slopes = height.astype(np.float32), np.stack(slope, axis=-1, dtype=np.float32)
-    newton = np.clip(slopes / (heights * lags.curvature)[..., None], -lags.step / 2, lags.step / 2)
-    heights += (slopes[..., 0] * newton[..., 0] + slopes[..., 1] * newton[..., 1]) / 2
-    shifts = lags.offsets[lag] + newton.view(np.complex64)[..., 0]
-    return Peaks(heights * (2**_CROSS_SHIFT / (_WAVE * UNIT**2)), shifts)
+    values = multiply_rows(flat, lags.waves)
+    heights, shifts = _climb(values, flat, lags.offsets, lags.step, lags.slopes, lags.curvature)
+    return Peaks(heights.reshape(cross.shape[:2]), shifts.reshape(cross.shape[:2]))
 
 
 @kernel
 def _climb(
-    values: NDArray[np.int32], cross: NDArray[np.int16], slopes: NDArray[np.int16]
-) -> NDArray[np.int32]:
-    """Give (4, blocks): the best lag, the value there, and the slopes along x and y."""
-    found = np.empty((4, len(cross)), np.int32)
+    values: NDArray[np.int32],
+    cross: NDArray[np.int16],
+    offsets: Points,
+    step: float,
+    slopes: NDArray[np.int16],
+    curvature: float,
+) -> tuple[Floats, Points]:
+    heights, shifts = np.empty(len(cross), np.float32), np.empty(len(cross), np.complex64)
+    reach = np.float32(step / 2)
     for block in range(len(cross)):
         best = np.int32(1 << _LAG_BITS)
         for lag in range(values.shape[1]):
             best = np.maximum(best, np.int32((values[block, lag] << _LAG_BITS) + lag))
-        lag = best & (2**_LAG_BITS - 1)
+        lag, height = best & (2**_LAG_BITS - 1), np.float32(best >> _LAG_BITS)
         slope_x = slope_y = np.int32(0)
         for k in range(cross.shape[1]):
             slope_x = np.int32(slope_x + cross[block, k] * slopes[lag, 0, k])
             slope_y = np.int32(slope_y + cross[block, k] * slopes[lag, 1, k])
-        found[0, block], found[1, block] = lag, best >> _LAG_BITS
-        found[2, block], found[3, block] = slope_x, slope_y
-    return found
+        x = min(max(np.float32(slope_x) / (height * np.float32(curvature)), -reach), reach)
+        y = min(max(np.float32(slope_y) / (height * np.float32(curvature)), -reach), reach)
+        heights[block] = (height + (slope_x * x + slope_y * y) / 2) * (2**_CROSS_SHIFT / (_WAVE * UNIT**2))
+        shifts[block] = offsets[lag] + complex(x, y)
+    return heights, shifts
 
 
-def describe_surfaces(cross: NDArray[np.int16], bearings: Floats) -> tuple[Floats, Floats]:
-    """Tell the shape of each POC function over all its lags, from its power spectrum.
+@kernel
+def weigh_surfaces(cross: NDArray[np.int16], bearings: Floats) -> Floats:
+    """Give the factor that puts a peak in standard deviations of its POC function, and lowers a ridge.
+
+    Both show in the power spectrum. Its sum gives the deviation (Parseval's theorem). Its roundness is 1
+    for a peak that fixes both directions alike, and 0 for the ridge of a straight line.
 
     Args:
         bearings: From `make_bearings`.
-
-    Returns:
-        Its standard deviation (Parseval's theorem), and its roundness: 1 for a peak that fixes both
-        directions alike, and 0 for the ridge that a straight line gives.
     """
-    total, along, across = np.moveaxis(np.square(cross, dtype=np.float32) @ bearings, -1, 0)
-    roundness = np.maximum(1 - (along * along + across * across) / np.maximum(total * total, 1), 0)
-    return np.sqrt(total / 2) * (2**_CROSS_SHIFT / UNIT**2), roundness
+    factors = np.empty(cross.shape[:2], np.float32)
+    for pair in range(len(cross)):
+        for point in range(cross.shape[1]):
+            total = along = across = np.float32(0)
+            for k in range(cross.shape[2]):
+                power = np.float32(cross[pair, point, k]) * np.float32(cross[pair, point, k])
+                total += power
+                along, across = along + power * bearings[0, k], across + power * bearings[1, k]
+            whole = max(total, np.float32(1))
+            roundness = max(total * total - along * along - across * across, np.float32(0)) / (whole * whole)
+            factors[pair, point] = np.sqrt(np.sqrt(roundness) / whole) * (2**0.5 * UNIT**2 / 2**_CROSS_SHIFT)
+    return factors

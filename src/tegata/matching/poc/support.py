@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from tegata._support.arrays import Floats, Integers, Points
+from tegata._support.arrays import Floats
 from tegata._support.compiling import kernel
-from tegata.matching.poc.layout import make_layout
+from tegata.matching.poc.layout import NEIGHBOURS, make_layout
+from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.spectra import Peaks
+
+_POINTS, _MARGIN, _ZERO = POC.grid**2, max(NEIGHBOURS), np.float32(0)
 
 
 def find_support(peaks: Peaks, floor: float, slack: float) -> Floats:
@@ -17,22 +20,28 @@ def find_support(peaks: Peaks, floor: float, slack: float) -> Floats:
         floor: Only what a peak has above this height counts.
         slack: Two displacements that differ by this much, on a grid step of 1, are not alike at all.
     """
-    layout = make_layout()
-    excess = np.maximum(peaks.heights - floor, 0)
-    return _add_links(excess, peaks.shifts, layout.links, layout.tightness / slack**2)
+    weights = make_layout().tightness / slack**2
+    return _add_neighbours(peaks.heights.ravel(), peaks.shifts.ravel().view(np.float32), floor, weights)
 
 
 @kernel
-def _add_links(heights: Floats, shifts: Points, links: Integers, tightness: Floats) -> Floats:
-    support = np.zeros(heights.shape, np.float32)
-    for pair in range(len(heights)):
-        for link in range(len(links)):
-            a, b = links[link, 0], links[link, 1]
-            gap = shifts[pair, a] - shifts[pair, b]
-            likeness = np.float32(1) - (gap.real * gap.real + gap.imag * gap.imag) * tightness[link]
-            both = heights[pair, a] * heights[pair, b] * likeness * np.maximum(likeness, np.float32(0))
-            support[pair, a] += both
-            support[pair, b] += both
+def _add_neighbours(heights: Floats, shifts: Floats, floor: float, weights: Floats) -> Floats:
+    """With a margin round the points of all pairs, each neighbour lies a fixed step away."""
+    size = len(heights) + 2 * _MARGIN
+    excess, x, y = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
+    for at in range(len(heights)):
+        to = np.uintp(at + _MARGIN)
+        excess[to] = max(heights[at] - np.float32(floor), _ZERO)
+        x[to], y[to] = shifts[np.uintp(2 * at)], shifts[np.uintp(2 * at + 1)]
+    support = np.zeros((len(heights) // _POINTS, _POINTS), np.float32)
+    for pair in range(len(support)):
+        for neighbour, step in enumerate(NEIGHBOURS):
+            for point in range(_POINTS):
+                own = pair * _POINTS + point + _MARGIN
+                a, b, weight = np.uintp(own), np.uintp(own + step), weights[neighbour, point]
+                gap = (x[a] - x[b]) * (x[a] - x[b]) + (y[a] - y[b]) * (y[a] - y[b])
+                likeness = max(np.float32(weight > 0) - gap * weight, _ZERO)
+                support[pair, point] += excess[a] * excess[b] * likeness * likeness
     return support
 
 

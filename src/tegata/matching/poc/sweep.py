@@ -44,7 +44,7 @@ class Plan(NamedTuple):
         changes: (trials,) the digits in which its move differs from the one before, or from 0 for a point's
             first. A move is x above y, each plus the reach.
         partners, flips: (bits,) which bit takes each one's place in a mirror, and -1 if it flips.
-        links: As in `Layout`.
+        links: (links, 2) the pairs of points that are neighbours.
         weights: (links,) their tightness over the square of the slack.
     """
 
@@ -120,7 +120,9 @@ def _fetch_line(words: Integers, point: int, group: _Group) -> None:
     """The last line takes in the first word of the leaning too, and ignores it."""
     for item in range(0, ITEMS, REGISTER):
         for word in range(0, _LINE_WORDS, REGISTER):
-            turn_words(words, group.starts, item, point * BITS // 32 + word, group.line, word * SPAN + item)
+            turn_words(
+                words, group.starts, item, point * BITS // 32 + word, group.line, word * SPAN + item, SPAN
+            )
     for word in range(_LINE_WORDS):
         turn_bits(group.line, word * SPAN)
 

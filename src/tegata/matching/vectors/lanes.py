@@ -22,6 +22,9 @@ _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 _REGISTER, _OF_SHORTS, _OF_BYTES = next(
     (way for needs, way in _MULTIPLY_ADDS.items() if needs in _FEATURES), (4, "", "")
 )
+_OF_FOURS = {16: "+avx512vnni", 8: "+avxvnni"}.get(_REGISTER) in _FEATURES and (
+    f"llvm.x86.avx512.vpdpbusd.{32 * _REGISTER}"
+)
 
 WIDTH = 2 * _REGISTER
 """Lanes in a vector: two of the machine's registers."""
@@ -74,14 +77,18 @@ times = _elementwise(lambda builder, first, second: builder.mul(first, second))
 below = _elementwise(lambda builder, *values: builder.sext(builder.icmp_unsigned("<", *values), _VECTOR))
 """All bits where the first is not negative and less than the second, and none elsewhere."""
 both = _elementwise(lambda builder, first, second: builder.and_(first, second))
+larger = _elementwise(lambda builder, *values: _choose(builder, ">", *values))
+smaller = _elementwise(lambda builder, *values: _choose(builder, "<", *values))
 differ = _elementwise(lambda builder, first, second: builder.xor(first, second))
 
 
-def _multiply_add(builder: Any, instruction: str, bits: int, *vectors: Any) -> Any:
-    """Give both registers of two vectors to an instruction that reads numbers of so many bits."""
-    narrow, wide = (ir.VectorType(ir.IntType(each), 32 * _REGISTER // each) for each in (bits, 2 * bits))
+def _multiply_add(builder: Any, instruction: Any, bits: int, *vectors: Any) -> Any:
+    """Give both registers of some vectors to an instruction that reads numbers of so many bits."""
+    narrow, wide = (
+        ir.VectorType(ir.IntType(each), 32 * _REGISTER // each) for each in (bits, min(2 * bits, 32))
+    )
     function = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(wide, [narrow] * 2), instruction
+        builder.module, ir.FunctionType(wide, [narrow] * len(vectors)), instruction
     )
     low, high = (
         builder.call(function, [builder.bitcast(_pick(builder, each, half), narrow) for each in vectors])
@@ -94,8 +101,7 @@ def _as_shorts(builder: Any, vectors: Iterable[Any]) -> list[Any]:
     return [builder.bitcast(each, _SHORTS) for each in vectors]
 
 
-@_elementwise
-def pair_products(builder: Any, *vectors: Any) -> Any:
+def _pair_products(builder: Any, *vectors: Any) -> Any:
     """Read each lane as two 16-bit numbers, and give the dot product of the two pairs."""
     if _OF_SHORTS:
         return _multiply_add(builder, _OF_SHORTS, 16, *vectors)
@@ -104,8 +110,7 @@ def pair_products(builder: Any, *vectors: Any) -> Any:
     return builder.add(*(_pick(builder, products, range(start, 2 * WIDTH, 2)) for start in (0, 1)))
 
 
-@_elementwise
-def byte_products(builder: Any, *vectors: Any) -> Any:
+def _byte_products(builder: Any, *vectors: Any) -> Any:
     """Read each half lane as two bytes, unsigned in the first vector, and give the pairs' dot product.
 
     It must fit 16 bits.
@@ -118,27 +123,48 @@ def byte_products(builder: Any, *vectors: Any) -> Any:
     return builder.bitcast(builder.add(high, low), _VECTOR)
 
 
-@_elementwise
-def add_halves(builder: Any, *vectors: Any) -> Any:
-    """Add half lanes as 16-bit numbers, which wrap round."""
-    return builder.bitcast(builder.add(*_as_shorts(builder, vectors)), _VECTOR)
+pair_products, byte_products = map(_elementwise, (_pair_products, _byte_products))
 
 
 @_operation
-def rank_halves(typing: Any, top: Any, values: Any, labels: Any) -> Any:
-    """Let 16-bit values compete with each half lane's (best, runner-up, label of the best)."""
+def add_byte_products(typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+    """Read each lane of two vectors as four bytes, and add their dot product to sums for `read_sums`.
 
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        vectors = *cgutils.unpack_tuple(builder, given[0]), *given[1:]
-        best, second, label, new, new_label = _as_shorts(builder, vectors)
-        ranked = (
-            _choose(builder, ">", best, new),
-            _choose(builder, ">", second, _choose(builder, "<", best, new)),
-            builder.select(builder.icmp_signed(">", new, best), new_label, label),
-        )
-        return context.make_tuple(builder, top, [builder.bitcast(each, _VECTOR) for each in ranked])
+    That of each pair of bytes must fit 16 bits.
+    """
 
-    return top(top, _LANES, _LANES), emit
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if _OF_FOURS:
+            return _multiply_add(builder, _OF_FOURS, 32, *values)
+        halves = _as_shorts(builder, (values[0], _byte_products(builder, *values[1:])))
+        return builder.bitcast(builder.add(*halves), _VECTOR)
+
+    return _LANES(_LANES, _LANES, _LANES), emit
+
+
+@_operation
+def read_sums(typing: Any, sums: Any) -> Any:
+    """Give the lowest 16 bits of such sums, in the upper half of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        whole = values[0] if _OF_FOURS else _pair_products(builder, values[0], _VECTOR(0x10001))
+        return builder.shl(whole, _VECTOR(16))
+
+    return _LANES(_LANES), emit
+
+
+@_operation
+def sum_registers(typing: Any, first: Any, second: Any) -> Any:
+    """Give the sums of the four registers of two vectors."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = builder.shuffle_vector(*values, _indices(range(2 * WIDTH)))
+        while (half := lanes.type.count // 8) > 0:
+            lower = [lane for lane in range(8 * half) if not lane & half]
+            lanes = builder.add(*(_pick(builder, lanes, [at + skip for at in lower]) for skip in (0, half)))
+        return cgutils.pack_array(builder, [builder.extract_element(lanes, _INT32(at)) for at in range(4)])
+
+    return types.UniTuple(types.int32, 4)(_LANES, _LANES), emit
 
 
 def _address(context: Any, builder: Any, array: Any, values: Any, kind: Any = _VECTOR) -> Any:
@@ -154,6 +180,20 @@ def load(typing: Any, array: Any, start: Any) -> Any:
         return builder.load(_address(context, builder, array, values), align=1)
 
     return _LANES(array, types.intp), emit
+
+
+@_operation
+def load_registers(typing: Any, array: Any, first: Any, second: Any) -> Any:
+    """Read each register of a vector from a flat index of its own."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.VectorType(_INT32, _REGISTER)
+        addresses = (_address(context, builder, array, (values[0], start), kind) for start in values[1:])
+        return builder.shuffle_vector(
+            *(builder.load(at, align=1) for at in addresses), _indices(range(WIDTH))
+        )
+
+    return _LANES(array, types.intp, types.intp), emit
 
 
 @_operation

@@ -1,6 +1,6 @@
 """The search for the most similar descriptors, in which both palm matchers spend their time.
 
-Descriptors are bytes and similarities have 16 bits, so each half lane of a vector serves a query of its own.
+Descriptors are bytes and similarities have 16 bits, and each lane of a vector serves a query of its own.
 The results are exact, whatever the batch, thread or processor.
 """
 
@@ -13,14 +13,20 @@ from tegata._support.arrays import Flags, Integers
 from tegata._support.compiling import kernel
 from tegata.matching.vectors.lanes import (
     WIDTH,
-    add_halves,
-    byte_products,
+    add,
+    add_byte_products,
+    differ,
+    larger,
     load,
-    rank_halves,
+    load_registers,
+    read_sums,
+    smaller,
     spread,
     spread_from,
     store,
+    sum_registers,
 )
+from tegata.matching.vectors.planes import REGISTER, make_planes, prefetch, turn_words
 
 LARGEST = 64
 """No element of a candidate may be larger than this, so that two products fit 16 bits."""
@@ -28,17 +34,18 @@ LARGEST = 64
 LOWEST = -(2**15)
 """Similarities must lie strictly between this and its negative."""
 
-_QUERIES = 2 * WIDTH  # in a vector
-_SHUFFLES = _QUERIES.bit_length() - 1
-_RAISE = np.full(8, 128, np.uint8).view(np.int64).item()  # flips the sign of eight bytes
-_TWICE = 0x10001  # puts 16 bits into both halves of a lane
+FULL_LENGTH = 64
+"""Of the descriptors by which finalists are chosen."""
+
+_NUMBER = 0xFFFF  # the bits of a tag that number its candidate
+_RAISE = np.full(4, 128, np.uint8).view(np.int32).item()  # flips the sign of four bytes
 
 
 class Shortlists(NamedTuple):
     """Which candidates each set of queries is compared with.
 
     Attributes:
-        members: Of one list after another. Each is filled to a multiple of four, with one past the last.
+        members: (fours, 4) of one list after another, each filled up with one past the last candidate.
         bounds: (sets + 1,) where each list begins.
     """
 
@@ -50,85 +57,159 @@ class Shortlists(NamedTuple):
         """Make them from (sets, candidates)."""
         filling = np.arange(3) < -chosen.sum(axis=1, keepdims=True) % 4
         sets, members = np.nonzero(np.hstack([chosen, filling]))
-        return cls(np.minimum(members, chosen.shape[1]), np.searchsorted(sets, np.arange(len(chosen) + 1)))
+        bounds = np.searchsorted(sets, np.arange(len(chosen) + 1)) // 4
+        return cls(np.minimum(members, chosen.shape[1]).reshape(-1, 4), bounds)
 
 
-class Nearest(NamedTuple):
-    """Each query's highest similarity, the next, and the first candidate with the highest: (rows, sets)."""
+class Candidates(NamedTuple):
+    """What queries are compared with. A similarity is the dot product plus the candidate's offset.
 
-    best: NDArray[np.int16]
-    runner_up: NDArray[np.int16]
-    candidate: NDArray[np.int16]
+    Attributes:
+        descriptors: (candidates + 1, length) The last one fills the lists, and never wins.
+        tags: Each one's offset, less what raising the queries adds, above its number inverted.
+    """
+
+    descriptors: NDArray[np.int8]
+    tags: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, descriptors: NDArray[np.integer], offsets: Integers | int = 0) -> "Candidates":
+        filled = make_planes(-(-(len(descriptors) + 1) * descriptors.shape[1] // (4 * WIDTH))).view(np.int8)
+        filled = filled[: descriptors.size + descriptors.shape[1]].reshape(-1, descriptors.shape[1])
+        filled[:-1] = descriptors
+        return cls(filled, _make_tags(filled, np.full(len(descriptors), offsets, np.intp)))
 
 
 class Queries(NamedTuple):
-    """(sets, groups, length / 2 * queries) pairs of bytes, raised by 128, and how many rows count."""
+    """(groups, sets, length / 4, `WIDTH`) words of four bytes, raised by 128, and how many rows count."""
 
-    pairs: NDArray[np.uint16]
+    words: NDArray[np.int32]
     rows: int
 
     @classmethod
     def of(cls, descriptors: NDArray[np.int8], rows: Integers) -> "Queries":
-        """Take some rows of contiguous (rows, sets, length) descriptors, whose length is a multiple of 8."""
-        filled = np.append(rows, np.zeros(-len(rows) % _QUERIES, np.intp)).reshape(-1, _QUERIES)
-        return cls(_lay_out(descriptors.view(np.int64), filled), len(rows))
+        """Take some rows of contiguous (rows, sets, length) descriptors. A row has a multiple of 64 bytes."""
+        source, groups = descriptors.view(np.int32), -(-len(rows) // WIDTH)
+        size = source.shape[1] * source.shape[2]
+        words = make_planes(groups * size, np.empty)
+        _lay_out(source, np.append(rows, np.zeros(-len(rows) % WIDTH, np.intp)) * size, size, words)
+        return cls(words.reshape(groups, *source.shape[1:], WIDTH), len(rows))
 
 
-def find_nearest(
-    queries: Queries, candidates: NDArray[np.int8], lists: Shortlists, offsets: Integers | int = 0
-) -> Nearest:
-    """Search (candidates, length). A similarity is the dot product plus the candidate's offset."""
-    words = np.zeros((len(candidates) + 1, candidates.shape[1] // 2 + 1), np.uint32)
-    words[:-1, 1:] = candidates.view(np.uint16)
-    raised = 128 * np.einsum("ij->i", candidates, dtype=np.int32)
-    words[:, 0] = np.append(offsets - raised, LOWEST).astype(np.uint16)
-    found = _scan(queries.pairs, words * np.uint32(_TWICE), *lists).view(np.int16)
-    return Nearest(*found[..., : queries.rows].swapaxes(1, 2))
+def find_nearest(queries: Queries, candidates: Candidates) -> tuple[Integers, Integers, Integers]:
+    """Give for one set the highest similarities, the next, and the first candidates with the highest."""
+    everyone = Shortlists.of(np.ones((1, len(candidates.tags) - 1), bool))
+    found = _scan(queries.words, *candidates, *everyone, True)
+    best, runner_up = (found[:, 0, rank].ravel()[: queries.rows] for rank in range(2))
+    return best >> 16, runner_up >> 16, ~best & _NUMBER
+
+
+def find_finalists(queries: Queries, candidates: Candidates, lists: Shortlists) -> NDArray[np.int32]:
+    """Deal each list out in four hands, and find each query's nearest in each, for `choose_finalists`."""
+    return _scan(queries.words, *candidates, *lists, False)
+
+
+def choose_finalists(
+    finalists: NDArray[np.int32], descriptors: NDArray[np.int8], rows: Integers, candidates: Candidates
+) -> tuple[Integers, Integers]:
+    """Give the (rows, sets) highest similarity among the finalists, and the first of them that has it.
+
+    Args:
+        descriptors: (rows, sets, `FULL_LENGTH`) may say more of the queries than those that were searched.
+        candidates: Likewise.
+    """
+    best = _choose(finalists, descriptors, rows, *candidates)
+    return best >> 16, ~best & _NUMBER
 
 
 @kernel
-def _lay_out(words: NDArray[np.int64], rows: Integers) -> NDArray[np.uint16]:
-    _, sets, length = words.shape
-    size, half = 4 * _QUERIES * length, np.uintp(2 * _QUERIES * length)
-    grouped, spare = np.empty((sets, len(rows), size), np.uint16), np.empty(size, np.uint16)
-    for group in range(len(rows)):
-        for each in range(sets):
-            source, target = (spare, grouped[each, group]) if _SHUFFLES % 2 else (grouped[each, group], spare)
-            block = source.view(np.int64)
-            for query in range(_QUERIES):
-                row = np.uintp(rows[group, query])
-                for word in range(length):
-                    block[np.uintp(query * length + word)] = words[row, each, word] ^ _RAISE
-            # Interleaving the two halves so often transposes the block, and vectorises.
-            for _ in range(_SHUFFLES):
-                for at in range(half):
-                    target[at + at], target[at + at + np.uintp(1)] = source[at], source[half + at]
-                source, target = target, source
-    return grouped
+def _make_tags(candidates: NDArray[np.int8], offsets: Integers) -> NDArray[np.int32]:
+    tags = np.empty(len(candidates), np.int32)
+    for row in range(len(offsets)):
+        total = np.int32(0)
+        for at in range(candidates.shape[1]):
+            total = np.int32(total + candidates[row, at])
+        tags[row] = (offsets[row] - 128 * total) << 16 | _NUMBER - row
+    tags[-1] = LOWEST << 16 | _NUMBER - len(offsets)
+    return tags
+
+
+@kernel
+def _lay_out(source: NDArray[np.int32], starts: Integers, size: int, words: NDArray[np.int32]) -> None:
+    for first in range(0, len(starts), WIDTH):
+        for word in range(0, size, REGISTER):
+            to = first * size + word * WIDTH
+            for half in range(0, WIDTH, REGISTER):
+                turn_words(source, starts, first + half, word, words, to + half, WIDTH)
+            for at in range(to, to + REGISTER * WIDTH, WIDTH):
+                store(words, at, differ(load(words, at), spread(_RAISE)))
 
 
 @kernel
 def _scan(
-    queries: NDArray[np.uint16], candidates: NDArray[np.uint32], members: Integers, bounds: Integers
+    queries: NDArray[np.int32],
+    candidates: NDArray[np.int8],
+    tags: NDArray[np.int32],
+    members: Integers,
+    bounds: Integers,
+    ranked: bool,
 ) -> NDArray[np.int32]:
-    """Give (3, sets, rows). A candidate is its offset and its pairs of bytes, each twice in a word."""
-    sets, groups, length = len(queries), queries.shape[1], candidates.shape[1] - 1
-    found = np.empty((3, sets, groups * WIDTH), np.int32)
+    """Give each hand's best similarity above its number inverted, or if `ranked` the best two of all."""
+    groups, sets, words, _ = queries.shape
+    found = np.empty((groups, sets, 4, WIDTH), np.int32)
     for part in range(sets * groups):
-        top = spread(-LOWEST * _TWICE), spread(-LOWEST * _TWICE), spread(0)  # the same 16 bits
+        p = q = r = s = spread_from(tags, len(tags) - 1)
         # Four candidates at a time share each load and keep the multipliers busy.
-        for at in range(bounds[part // groups], bounds[part // groups + 1], 4):
-            i, j, k, m = members[at], members[at + 1], members[at + 2], members[at + 3]
-            a, b = spread_from(candidates, i * (length + 1)), spread_from(candidates, j * (length + 1))
-            c, d = spread_from(candidates, k * (length + 1)), spread_from(candidates, m * (length + 1))
-            for pair in range(length):
-                lanes = load(queries, (part * length + pair) * _QUERIES)
-                a = add_halves(a, byte_products(lanes, spread_from(candidates, i * (length + 1) + pair + 1)))
-                b = add_halves(b, byte_products(lanes, spread_from(candidates, j * (length + 1) + pair + 1)))
-                c = add_halves(c, byte_products(lanes, spread_from(candidates, k * (length + 1) + pair + 1)))
-                d = add_halves(d, byte_products(lanes, spread_from(candidates, m * (length + 1) + pair + 1)))
-            top = rank_halves(rank_halves(top, a, spread(i * _TWICE)), b, spread(j * _TWICE))
-            top = rank_halves(rank_halves(top, c, spread(k * _TWICE)), d, spread(m * _TWICE))
-        for rank in range(3):
-            store(found, (rank * sets * groups + part) * WIDTH, top[rank])
+        for at in range(np.uintp(bounds[part % sets]), np.uintp(bounds[part % sets + 1])):
+            i, j, k, m = members[at, 0], members[at, 1], members[at, 2], members[at, 3]
+            a = b = c = d = spread(0)
+            for word in range(words):
+                lanes = load(queries, (part * words + word) * WIDTH)
+                a = add_byte_products(a, lanes, spread_from(candidates, 4 * (i * words + word)))
+                b = add_byte_products(b, lanes, spread_from(candidates, 4 * (j * words + word)))
+                c = add_byte_products(c, lanes, spread_from(candidates, 4 * (k * words + word)))
+                d = add_byte_products(d, lanes, spread_from(candidates, 4 * (m * words + word)))
+            a, b = add(read_sums(a), spread_from(tags, i)), add(read_sums(b), spread_from(tags, j))
+            c, d = add(read_sums(c), spread_from(tags, k)), add(read_sums(d), spread_from(tags, m))
+            if ranked:
+                for new in (a, b, c, d):
+                    p, q = larger(p, new), larger(q, smaller(p, new))
+            else:
+                p, q, r, s = larger(p, a), larger(q, b), larger(r, c), larger(s, d)
+        for hand, best in enumerate((p, q, r, s)):
+            store(found, (part * 4 + hand) * WIDTH, best)
     return found
+
+
+@kernel
+def _choose(
+    finalists: NDArray[np.int32],
+    descriptors: NDArray[np.int8],
+    rows: Integers,
+    candidates: NDArray[np.int8],
+    tags: NDArray[np.int32],
+) -> NDArray[np.int32]:
+    sets = descriptors.shape[1]
+    best = np.empty((len(rows), sets), np.int32)
+    for part in range(len(finalists) * sets):
+        group, each = np.uintp(part // sets), np.uintp(part % sets)
+        for lane in range(min(WIDTH, len(rows) - part // sets * WIDTH)):
+            row = np.uintp(part // sets * WIDTH + lane)
+            own = (rows[row] * sets + part % sets) * FULL_LENGTH
+            prefetch(descriptors, own + 2 * FULL_LENGTH)
+            i, j = ~finalists[group, each, 0, lane] & _NUMBER, ~finalists[group, each, 1, lane] & _NUMBER
+            k, m = ~finalists[group, each, 2, lane] & _NUMBER, ~finalists[group, each, 3, lane] & _NUMBER
+            ij = km = spread(0)
+            for at in range(0, FULL_LENGTH, 4 * REGISTER):
+                query = differ(load_registers(descriptors, own + at, own + at), spread(_RAISE))
+                ij = add_byte_products(
+                    ij, query, load_registers(candidates, i * FULL_LENGTH + at, j * FULL_LENGTH + at)
+                )
+                km = add_byte_products(
+                    km, query, load_registers(candidates, k * FULL_LENGTH + at, m * FULL_LENGTH + at)
+                )
+            a, b, c, d = sum_registers(read_sums(ij), read_sums(km))
+            best[row, each] = max(
+                np.int32(a + tags[i]), np.int32(b + tags[j]), np.int32(c + tags[k]), np.int32(d + tags[m])
+            )
+    return best

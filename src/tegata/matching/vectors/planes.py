@@ -29,9 +29,9 @@ _PLANE, _REGISTER = ir.VectorType(_INT32, WIDTH), ir.VectorType(_INT32, REGISTER
 _LINE = 64  # bytes of the cache
 
 
-def make_planes(count: int) -> NDArray[np.int32]:
-    """Give so many flat planes of zeros, in step with the lines of the cache: a read across two is slow."""
-    room = np.zeros(4 * count * WIDTH + _LINE, np.uint8)
+def make_planes(count: int, make: Callable[..., Any] = np.zeros) -> NDArray[np.int32]:
+    """Give so many flat planes, in step with the lines of the cache: a read across two is slow."""
+    room = make(4 * count * WIDTH + _LINE, np.uint8)
     start = -room.ctypes.data % _LINE
     return room[start : start - _LINE].view(np.int32)
 
@@ -53,14 +53,16 @@ def _element(builder: Any, array: Any, start: Any, skip: int) -> Any:
 
 
 @_operation
-def turn_words(typing: Any, source: Any, starts: Any, first: Any, offset: Any, planes: Any, to: Any) -> Any:
+def turn_words(
+    typing: Any, source: Any, starts: Any, first: Any, offset: Any, planes: Any, to: Any, span: Any
+) -> Any:
     """Fetch `REGISTER` words of as many items, which begin at `starts[first:] + offset` in a flat source.
 
-    Word w of item i goes to the flat index `to + w * SPAN + i`.
+    Word w of item i goes to the flat index `to + w * span + i`.
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        source, starts, first, offset, planes, to = _unpack(context, builder, signature, values)
+        source, starts, first, offset, planes, to, span = _unpack(context, builder, signature, values)
         places = (builder.add(_element(builder, starts, first, item), offset) for item in range(REGISTER))
         rows = [builder.load(_at(builder, source, place, _REGISTER), align=4) for place in places]
         zipped, half = [lane // 2 + lane % 2 * REGISTER for lane in range(WIDTH)], REGISTER // 2
@@ -71,9 +73,10 @@ def turn_words(typing: Any, source: Any, starts: Any, first: Any, offset: Any, p
                 for start in (0, REGISTER)
             ]
         for word, row in enumerate(rows):
-            builder.store(row, _at(builder, planes, to, _REGISTER, word * SPAN // REGISTER), align=4)
+            place = builder.add(to, builder.mul(span, span.type(word)))
+            builder.store(row, _at(builder, planes, place, _REGISTER), align=4)
 
-    return types.void(source, starts, types.intp, types.intp, planes, types.intp), emit
+    return types.void(source, starts, types.intp, types.intp, planes, types.intp, types.intp), emit
 
 
 @_operation

@@ -14,6 +14,12 @@ def lay_out_columns(columns: NDArray[np.int16]) -> NDArray[np.int16]:
     return np.ascontiguousarray(padded.reshape(-1, WIDTH, columns.shape[1] // 2, 2).swapaxes(1, 2))
 
 
+def multiply_rows(rows: NDArray[np.int16], columns: NDArray[np.int16]) -> NDArray[np.int32]:
+    """Give the (rows, columns and padding) products of (..., length) rows."""
+    length = rows.shape[-1]
+    return multiply(rows.ravel(), np.arange(0, rows.size, length), np.arange(0, length, 2), columns)
+
+
 @kernel
 def multiply(
     source: NDArray[np.int16], starts: Integers, steps: Integers, columns: NDArray[np.int16]
