@@ -3,7 +3,7 @@
     python benchmarks/fit_marks.py
 
 Run it before `calibrate.py`. It uses the tuning sets, and other marks than `false_matches.py` does.
-It takes about four minutes on two cores.
+It takes about ten minutes.
 """
 
 import warnings
@@ -25,11 +25,13 @@ from sklearn.neural_network import MLPClassifier
 from tuning import TUNING_SETS, TuningSet, moved, regions_of
 
 import tegata.matching.poc
+from tegata._support.arrays import slices
 from tegata._support.parallel import map_on_cores
 from tegata.demo.hands import draw_palm
 from tegata.errors import PhotoError
 from tegata.matching.poc import PocMatcher
 from tegata.matching.poc.marks import is_bent_skin, weigh
+from tegata.matching.poc.parameters import MARKS
 from tegata.matching.poc.scoring import score_tried
 from tegata.matching.poc.signs import read_motion, read_pixels
 
@@ -43,8 +45,11 @@ SOURCES = [[each] for each in TUNING_SETS if not each.name.startswith("tongji")]
 DRAWS = 150
 """So often each set's people are drawn for each kind of pair."""
 
-PARTNERS = 30
-"""In a larger group, a photo meets about so many others."""
+CROWD, CROWDS = 100, 30
+"""Look-alikes are rare, so strangers also meet in so many groups of this size, under a faint mark."""
+
+ENOUGH = 400
+"""Pairs. Once so many of a group have agreed, its others are left."""
 
 LEAST_SCORE = 0.7
 """Pairs under this match at no usual FMR, so they teach nothing."""
@@ -56,21 +61,19 @@ COSTS = {
     "a still scene": 1,
     "grain": 3,
     "print": 2,
-    "glasses": 1,
+    "glasses": 2,
 }
 MARKED = "grain", "print", "glasses"
-
-PLACES = "with the camera", "not with the camera", "turns with the camera"
 
 CROPPED_PRINT = 0.3
 """What print costs that was on whole photos before they were cropped. Little tells it from skin."""
 
-UNITS, DECAY, STAGES = 20, 0.1, ((0.02, 40), (0.002, 10))
+UNITS, DECAY, STAGES = 24, 0.1, ((0.02, 40), (0.002, 10))
 """The size of the perceptron, the penalty on its weights, and the rates and rounds of its fit."""
 
 
 def signs_of(kind, scenes):
-    """Return the signs of the pairs among some scenes, as columns by name.
+    """Return tables of the signs of pairs among some scenes, each with whether it is as if cropped.
 
     Of strangers every pose counts, and of one person the first.
     """
@@ -80,19 +83,29 @@ def signs_of(kind, scenes):
             templates.append(scene.template(PocMatcher()))
 
     def record(agreements):
-        signs, poses = read_motion(agreements)
         pairs = list(zip(agreements.pairs.rows.tolist(), agreements.pairs.columns.tolist(), strict=True))
         kept = np.array([marked or each not in seen for each in pairs]) & (agreements.scores > LEAST_SCORE)
         seen.update(pairs)
-        signs |= read_pixels(agreements.pairs, poses)
-        found.append(np.rec.fromarrays(signs.values(), names=list(signs), formats=["f4"] * len(signs))[kept])
+        found.append((tabulate(agreements)[kept], False))
+        if scenes[0].anchors is not None:
+            placeless = replace(agreements.pairs, references=agreements.pairs.references.copy())
+            placeless.references["place"] = 0
+            found.append((tabulate(agreements._replace(pairs=placeless))[kept], True))
         return agreements.scores * (not marked)
 
-    if templates:
-        each_pair = np.tri(len(templates), k=-1, dtype=bool)
-        tried = each_pair & (np.random.default_rng(0).random(each_pair.shape) < PARTNERS / len(templates))
-        score_tried(templates, np.array(templates), tried, record)
+    each_pair = np.random.default_rng(0).permutation(np.argwhere(np.tri(len(templates), k=-1)))
+    for part in slices(len(each_pair), ENOUGH):
+        if len(seen) < ENOUGH:
+            tried = np.zeros((len(templates),) * 2, bool)
+            tried[*each_pair[part].T] = True
+            score_tried(templates, np.array(templates), tried, record)
     return found
+
+
+def tabulate(agreements):
+    signs, poses = read_motion(agreements)
+    signs |= read_pixels(agreements.pairs, poses)
+    return np.rec.fromarrays(signs.values(), names=list(signs), formats=["f4"] * len(signs))
 
 
 def gather_people():
@@ -140,9 +153,20 @@ def draw_marked(people, kind, whole, random):
         yield "a still scene", [scenes[0].retaken(mark, random, tremor) for tremor in (0, 0, 1)]
 
 
+def draw_crowd(people, kind, whole, random):
+    mark, strength = (any_grain if kind == "grain" else any_print)(random), random.uniform(0.15, 1)
+    scenes = shown([some(each, 1, random)[0] for each in some(people, CROWD, random)], whole, random)
+    return kind, [
+        each.marked(lambda pixels: cv2.addWeighted(mark(pixels), strength, pixels, 1 - strength, 0))
+        for each in scenes
+    ]
+
+
 def draw_groups(people, modality, random):
     for regions in people:
         yield "another photo", shown(regions, False, random)
+    for draw in range(CROWDS if modality == "palm" and len(people) >= CROWD else 0):
+        yield draw_crowd(people, MARKED[draw % 2], draw % 3 == 0, random)
     for draw in range(DRAWS if modality == "palm" else DRAWS // 3):
         whole = modality == "palm" and draw % 3 > 0
         yield from draw_own(some(some(people, 1, random)[0], 4, random), whole, random)
@@ -152,40 +176,34 @@ def draw_groups(people, modality, random):
             yield from draw_marked(people, "print", True, random)
         else:
             (wear,) = some(list(GLASSES.values()), 1, random)
-            faces = [wear(some(each, 1, random)[0]) for each in some(people, 12, random)]
+            faces = [wear(some(each, 1, random)[0]) for each in some(people, 16, random)]
             yield "glasses", shown(faces, False, random)
 
 
 def gather():
-    """Return the signs of all pairs, and the kind and the group of each."""
+    """Return the signs of all pairs, and of each its kind, its cost and its group."""
     groups = chain.from_iterable(
         draw_groups(people, modality, np.random.default_rng(seed))
         for seed, (modality, people) in enumerate(gather_people())
     )
     tables, about = [], []
     for group, (kind, found) in enumerate(map_on_cores(lambda each: (each[0], signs_of(*each)), groups)):
-        tables += found
-        about += [(kind, group)] * sum(map(len, found))
+        for table, cropped in found:
+            tables.append(table if kind != "print" else np.concatenate([table, tiled(table)]))
+            cost = COSTS[kind] * (CROPPED_PRINT if cropped and kind == "print" else 1)
+            about += [(kind, cost, group)] * len(tables[-1])
     return np.concatenate(tables), *map(np.array, zip(*about, strict=True))
 
 
-def with_other_places(signs, kinds):
-    """Return the signs, kinds and costs of the pairs, and of the same in places that they could also have."""
-    known = signs[PLACES[0]] + signs[PLACES[1]] > 0
-    cropped, tiled = signs[known], signs[known & (kinds == "print")][::3].copy()
-    cropped[list(PLACES)] = 0
-    tiled[[*PLACES[:2], "move"]] = 0, 1, signs["move"].max()
-    kinds = np.r_[kinds, kinds[known], ["print"] * len(tiled)]
-    costs = np.array([COSTS[kind] for kind in kinds], np.float32)
-    costs[len(signs) :][: len(cropped)] *= np.where(
-        kinds[len(signs) :][: len(cropped)] == "print", CROPPED_PRINT, 1
-    )
-    return np.concatenate([signs, cropped, tiled]), kinds, costs
+def tiled(signs):
+    """Return some of the pairs in whole photos, as if their print fitted a tile further on."""
+    signs = signs[signs["with the camera"] + signs["not with the camera"] > 0][::3].copy()
+    signs[["with the camera", "not with the camera", "move"]] = 0, 1, np.log(MARKS.moves[1])
+    return signs
 
 
-def fit(signs, kinds):
+def fit(signs, kinds, costs):
     """Return the weights, as `weigh` takes them."""
-    signs, kinds, costs = with_other_places(signs, kinds)
     table = structured_to_unstructured(signs)
     mean, deviation = table.mean(axis=0), table.std(axis=0)
     model = MLPClassifier([UNITS], alpha=DECAY, batch_size=1024, random_state=0, warm_start=True)
@@ -211,12 +229,12 @@ def taken_for_skin(signs, weights):
 
 
 def main():
-    signs, kinds, groups = gather()
+    signs, kinds, costs, groups = gather()
     unseen = np.zeros(len(signs), bool)
     for part in range(3):
         held = groups % 3 == part
-        unseen[held] = taken_for_skin(signs[held], fit(signs[~held], kinds[~held]))
-    write_json(WEIGHTS, fit(signs, kinds))
+        unseen[held] = taken_for_skin(signs[held], fit(signs[~held], kinds[~held], costs[~held]))
+    write_json(WEIGHTS, fit(signs, kinds, costs))
     counted = signs["score"] > 0
     rows = ((kind, np.sum(own := counted & (kinds == kind)), np.sum(unseen[own])) for kind in COSTS)
     print_table(

@@ -10,9 +10,9 @@ import tegata
 from tegata.demo.hands import draw_hand, draw_palm
 from tegata.demo.moving import film_hand
 from tegata.matching.poc.marks import weigh
-from tegata.matching.poc.pairs import mirror
+from tegata.matching.poc.pairs import Pairs, mirror
 from tegata.matching.poc.scoring import score_tried
-from tegata.matching.poc.signs import Overlay, measure_cells, measure_lines, read_motion
+from tegata.matching.poc.signs import Overlay, measure_cells, measure_lines, read_motion, read_pixels
 from tegata.pipeline import Pipeline
 
 Y, X = np.mgrid[:160, :160]
@@ -78,7 +78,7 @@ def test_a_shared_mark_does_not_make_strangers_match(mark):
 
 
 @settings(max_examples=30)
-@given(st.floats(0.02, 0.08), st.floats(0.7, 3), st.integers(2, 9))
+@given(st.floats(0.005, 0.08), st.floats(0.7, 3), st.integers(2, 9))
 def test_nor_does_fixed_grain(depth, sigma, other):
     assert not matches(*(grainy(draw_palm(person), depth, sigma) for person in (1, other)))
 
@@ -108,6 +108,14 @@ def test_what_stays_with_the_camera_while_the_hand_lies_elsewhere_is_no_skin(way
     assert (score_tried(probes, np.array(templates), everyone, note)[~own] > threshold).any()
     assert set(with_camera) == {1}
     assert np.array_equal(score_tried(probes, np.array(templates), everyone) >= threshold, own)
+
+
+@pytest.mark.parametrize(("mark", "lowest", "highest"), [(grainy, 2, 4), (np.copy, -1, 1)])
+def test_a_mark_shows_on_the_same_pixels_of_both_photos_whatever_the_pose(mark, lowest, highest):
+    hands = draw_hand(1), draw_hand(2, angle=25, scale=0.9)
+    templates = np.array([Pipeline.choose().examine(mark(hand)).template for hand in hands])
+    pairs = Pairs(templates, templates, np.array([0]), np.array([1]))
+    assert lowest < read_pixels(pairs, np.zeros((1, 6), np.complex64))["fit of a mark"] < highest
 
 
 def test_nor_does_text_that_is_tiled_over_whole_hands():

@@ -176,6 +176,7 @@ class MarkParameters(NamedTuple):
         astray: Coarse pixels by which a point's best fit in the wide search must miss the pose.
         moves: Fine pixels. Under the first a region lies in place. Beyond the second, moves tell nothing.
         with_camera: Fine pixels across the photo. A mark seems to move by up to the first, not the second.
+        chance_fit: What strangers' fine textures reach of their correlation times the root of its pixels.
         least_miss: Fine pixels. What rounding leaves of a block's distance from a pose.
         least_discord: What it leaves of the difference between two images.
         high_score: One that glasses and chance fits of print never reach.
@@ -188,6 +189,7 @@ class MarkParameters(NamedTuple):
     astray: float = 2.0
     moves: tuple[float, float] = (0.1, 6.0)
     with_camera: tuple[float, float] = (1.0, 1.5)
+    chance_fit: float = 4.8
     least_miss: float = 0.03
     least_discord: float = 0.02
     high_score: float = 4.5

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Floats, Points
+from tegata._support.arrays import Floats
 from tegata.matching.poc.agreement import Agreements
+from tegata.matching.poc.camera import camera_poses, length, read_places
 from tegata.matching.poc.layout import make_layout
 from tegata.matching.poc.pairs import Pairs
 from tegata.matching.poc.parameters import MARKS, POC, POSE
@@ -37,37 +38,13 @@ def read_motion(found: Agreements) -> tuple[Signs, Poses]:
         "spread": pool_support(found.peaks.heights, found.support, MARKS.left_out) / found.scores,
         # A mark can only shift, turn and scale, while skin bends.
         "off a rigid pose": np.log(misses * POC.fine.side + MARKS.least_miss),
-        "bend": np.log(_length(supplely - rigidly) + MARKS.least_miss),
-        "move": np.log(np.clip(_length(rigidly), *MARKS.moves)),
+        "bend": np.log(length(supplely - rigidly) + MARKS.least_miss),
+        "move": np.log(np.clip(length(rigidly), *MARKS.moves)),
         # The letters of print fit one another in many places, and better than where the pose puts them.
         "points astray": astray.sum(axis=1) / (shown.sum(axis=1) + _TINY),
         "best fits": found.wide.heights.sum(axis=1) / (shown.sum(axis=1) + _TINY),
     }
-    return signs | _read_places(found.pairs, points + rigidly), bent
-
-
-def _read_places(pairs: Pairs, targets: Points) -> Signs:
-    """A mark of the camera maps each pixel of one photo onto the same of the other, or a tile further on."""
-    (centre, edge), (probe_centre, probe_edge) = (
-        each.T[..., None] for each in (pairs.reference("place"), pairs.probe("place"))
-    )
-    known = (edge != 0) & (probe_edge != 0)
-    same_pixels = (centre - probe_centre + edge * make_layout().points) / np.where(known, probe_edge, 1)
-    drifts = targets - same_pixels
-    staying, turning = (
-        known[:, 0] * np.interp(_length(each), MARKS.with_camera, (1, 0))
-        for each in (drifts, drifts - drifts.mean(axis=1, keepdims=True))
-    )
-    return {
-        "with the camera": staying,
-        "not with the camera": known[:, 0] - staying,
-        "turns with the camera": turning,
-    }
-
-
-def _length(moves: Points) -> Floats:
-    """Give the root mean square, in fine pixels."""
-    return np.sqrt(np.square(np.abs(moves)).mean(axis=1)) * POC.fine.side
+    return signs | read_places(found.pairs, rigidly), bent
 
 
 def read_pixels(pairs: Pairs, poses: Poses) -> Signs:
@@ -78,12 +55,17 @@ def read_pixels(pairs: Pairs, poses: Poses) -> Signs:
         )
         for part in ("coarse_texture", "near_relief", "broad_relief")
     )
-    fine = Overlay.of(
-        pairs.reference("fine_texture"), undo_poses(pairs.probe("fine_texture"), POC.fine.side, poses), 2
+    own, other = pairs.reference("fine_texture"), pairs.probe("fine_texture")
+    fine, fixed = (
+        Overlay.of(own, undo_poses(other, POC.fine.side, each), 2) for each in (poses, camera_poses(pairs)[0])
     )
     shared, unshared = (measure_lines(each, coarse.shown) for each in (coarse.sum, coarse.difference))
     deviation, flawed = measure_cells(fine)
     return {
+        # Where a mark shows on the same pixels, skin has to fit better than it.
+        "fit": np.arctanh(np.clip(fine.correlation, 0, 0.995)),
+        "fit of a mark": np.arcsinh(fixed.correlation * np.sqrt(fixed.area) / MARKS.chance_fit),
+        "share of a mark": np.clip(fixed.correlation / np.maximum(fine.correlation, 0.05), 0, 1.3),
         # A mark hides the fine detail of two palms, but not their shape.
         "near discord": near.discord(),
         "broad discord": broad.discord(),
