@@ -33,7 +33,7 @@ from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.parallel import map_on_cores, usable_cores
 from tegata.errors import PhotoError
 from tegata.gallery.index import Index
-from tegata.gallery.search import SHORT_LIST, score_samples
+from tegata.gallery.search import SHORT_LIST, Search
 from tegata.gallery.shelves import Entry
 from tegata.matching import create_matcher
 
@@ -245,6 +245,10 @@ def enrolment(options):
     print_table("`enroll --from` into a new gallery, in ms a photo", header, rows())
 
 
+def search_of(contents):
+    return Search(contents.pipeline, Index().refresh(contents), contents.templates)
+
+
 def score_all(files, probes):
     """Return each sample's person, (probes, samples) scores, and the seconds that scoring alone took."""
     with Gallery(*files) as gallery, gallery.vault.reading() as contents:
@@ -277,8 +281,8 @@ def agreement(options):
         people, scores, seconds = score_all(large, [probe for probe, _ in some])
         with Gallery(*large) as gallery, gallery.vault.reading() as contents:
             samples = list(contents.shelves.everyone())
-            start = cpu_seconds()
-            score_samples(contents, [some[0][0].template], samples)
+            search, start = search_of(contents), cpu_seconds()
+            search.score([some[0][0].template], samples)
             fetched = f"{1000 * (cpu_seconds() - start):.0f}"
     rows = [
         row("everyone", some, people, scores),
@@ -297,7 +301,7 @@ def hardness(options):
         samples = list(contents.shelves.everyone())
         sketches = np.array([MATCHER.sketch(template) for template in contents.templates(samples)])
         rough = np.array([MATCHER.score_sketches(probe, sketches) for probe in probes])
-        scores = score_samples(contents, probes, samples)
+        scores = search_of(contents).score(probes, samples)
     made_up = np.array([sample.person.startswith(MADE_UP) for sample in samples])
     rows = [
         (name, *(f"{np.quantile(each[:, chosen], 0.999):.2f}" for each in (rough, scores)))

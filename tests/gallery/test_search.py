@@ -1,11 +1,18 @@
+import sqlite3
+import sys
+from contextlib import closing
+
 import numpy as np
 import pytest
 
 from tegata import Gallery
 from tegata.demo.hands import draw_palm
-from tegata.errors import DuplicateError
+from tegata.errors import DuplicateError, StoreError
 from tegata.gallery import index, search
 from tegata.gallery.contents import Contents
+from tegata.gallery.judging import SampleJudge
+from tegata.gallery.store import Transaction
+from tegata.matching import create_matcher
 
 PEOPLE = 20
 SHORT_LIST = 4
@@ -50,7 +57,7 @@ def test_the_short_list_gives_the_answer_of_scoring_everyone(gallery):
 
 @pytest.mark.parametrize(("person", "answer"), [(2, "2"), (PEOPLE, None)])
 def test_only_the_short_list_is_fetched(gallery, monkeypatch, person, answer):
-    fetched = spy_on(monkeypatch, "templates")
+    fetched = spy_on(monkeypatch, "fetch")
     assert gallery.identify(draw_palm(person, 1)).person == answer
     assert sum(map(len, fetched)) == SHORT_LIST
 
@@ -76,7 +83,7 @@ def test_changes_by_others_are_seen_without_reading_everything_again(gallery, fi
     with Gallery(*files) as other:
         other.remove("1")
         other.enroll("new", draw_palm(PEOPLE, 0))
-    read = spy_on(monkeypatch, "sketches")
+    read = spy_on(monkeypatch, "fetch_sketches")
     assert gallery.identify(draw_palm(1, 1)).person is None
     assert gallery.identify(draw_palm(PEOPLE, 1)).person == "new"
     assert 1 <= len(read) <= 2
@@ -94,7 +101,7 @@ def test_a_matcher_without_sketches_scores_everyone_in_batches(files, monkeypatc
     with Gallery(*files, cropped=True, matcher="sift") as gallery:
         for person in range(7):
             gallery.enroll(str(person), draw_palm(person, 0), force=True)
-        fetched = spy_on(monkeypatch, "templates")
+        fetched = spy_on(monkeypatch, "fetch")
         assert gallery.identify(draw_palm(5, 0), fmr=0.01).person == "5"
     assert list(map(len, fetched)) == [3, 3, 1]
 
@@ -125,7 +132,7 @@ def test_the_index_follows_changes_and_leaves_earlier_catalogues_whole(gallery, 
 def test_photos_of_one_palm_are_searched_for_together_and_a_stray_one_alone(gallery, monkeypatch):
     own, fetched = (
         [draw_palm(PEOPLE, shot) for shot in range(search.POOLED)],
-        spy_on(monkeypatch, "templates"),
+        spy_on(monkeypatch, "fetch"),
     )
     with pytest.raises(DuplicateError, match="as '7'"):
         gallery.enroll("new", [*own, draw_palm(7, 1)])
@@ -144,3 +151,76 @@ def test_the_default_fmr_serves_any_number_of_samples(gallery):
         thresholds.append((found := gallery.identify(probe)).threshold)
         assert found.person == "1"
     assert thresholds[0] <= thresholds[1] < thresholds[2]
+
+
+def writable_during(monkeypatch, files, owner, method):
+    """Return a list that tells for each call of a method whether another could commit just then."""
+    seen, original = [], getattr(owner, method)
+
+    def trying(*arguments):
+        with closing(sqlite3.connect(files[0], 0, isolation_level=None)) as other:
+            try:
+                seen.append(bool(other.execute("BEGIN EXCLUSIVE")))
+            except sqlite3.OperationalError:
+                seen.append(False)
+        return original(*arguments)
+
+    monkeypatch.setattr(owner, method, trying)
+    return seen
+
+
+def test_nothing_is_scored_inside_a_transaction(gallery, files, monkeypatch):
+    kind = type(create_matcher())
+    seen = [writable_during(monkeypatch, files, kind, name) for name in ("score", "score_sketches")]
+    assert gallery.verify("1", draw_palm(1, 1))
+    assert gallery.identify(draw_palm(1, 1)).person == "1"
+    assert gallery.enroll("1", draw_palm(1, 1)).added == 1
+    assert list(map(set, seen)) == [{True}, {True}]
+
+
+def test_a_first_enrolment_loads_the_index_in_steps_that_hold_up_no_writer(gallery, files, monkeypatch):
+    monkeypatch.setattr(index, "STEP", 0)
+    seen = writable_during(monkeypatch, files, index.Index, "_put")
+    with Gallery(*files) as fresh, pytest.raises(DuplicateError, match="as '7'"):
+        fresh.enroll("new", draw_palm(7, 1))
+    assert (len(seen) > PEOPLE / 2, seen.count(False)) == (True, 1)  # The last shelf is a step of its own.
+
+
+def test_what_cannot_be_rebuilt_is_derived_outside_transactions(gallery, files, monkeypatch, upgrade):
+    def full(*_):
+        raise StoreError("full")
+
+    upgrade()
+    monkeypatch.setattr(Transaction, "set_head", full)
+    seen = writable_during(monkeypatch, files, sys.modules[Contents.__module__], "derive")
+    assert gallery.identify(draw_palm(3, 1)).person == "3"
+    assert gallery.verify("3", draw_palm(3, 1))
+    assert set(seen) == {True}
+
+
+def meanwhile(monkeypatch, owner, method, action):
+    """Do something after the first call of a method."""
+    due, original = [action], getattr(owner, method)
+
+    def interrupted(*arguments):
+        result = original(*arguments)
+        while due:
+            due.pop()()
+        return result
+
+    monkeypatch.setattr(owner, method, interrupted)
+
+
+@pytest.mark.parametrize("name", [None, "renamed"])
+def test_a_search_that_is_overtaken_begins_anew(gallery, monkeypatch, name):
+    def change():
+        return gallery.rename("3", name) if name else gallery.remove("3")
+
+    meanwhile(monkeypatch, type(create_matcher()), "score_sketches", change)
+    assert gallery.identify(draw_palm(3, 1)).person == name
+
+
+def test_a_duplicate_that_arrives_after_the_survey_is_found(gallery, monkeypatch):
+    meanwhile(monkeypatch, SampleJudge, "survey", lambda: gallery.enroll("quicker", draw_palm(PEOPLE, 0)))
+    with pytest.raises(DuplicateError, match="as 'quicker'"):
+        gallery.enroll("new", draw_palm(PEOPLE, 1))

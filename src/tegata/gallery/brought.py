@@ -1,7 +1,7 @@
 """The matcher and the calibration that a caller brings to a gallery, and the pipeline that results."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from tegata.errors import GalleryError, UnknownMatcherError
 from tegata.gallery.state import State
@@ -22,6 +22,7 @@ class Brought:
 
     matcher: Matcher | None = None
     calibration: OwnCalibration | None = None
+    _last: list[tuple[Any, Pipeline]] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @classmethod
     def of(cls, matcher: MatcherLike | None, calibration: CalibrationLike | None) -> Self:
@@ -33,6 +34,14 @@ class Brought:
 
     def pipeline(self, state: State, name: str) -> Pipeline:
         """Return the gallery's. A kept calibration that has stopped fitting raises only at a decision."""
+        choices = state.settings, state.calibration
+        for made_for, pipeline in self._last[:]:
+            if made_for == choices:
+                return pipeline
+        self._last[:] = [(choices, pipeline := self._make_pipeline(state, name))]
+        return pipeline
+
+    def _make_pipeline(self, state: State, name: str) -> Pipeline:
         try:
             found = Pipeline.from_settings(state.settings, name, self.matcher)
         except UnknownMatcherError:

@@ -7,11 +7,11 @@ in use. docs/formats.md gives the layout.
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,12 @@ MODEL = "model"
 
 TOKENS = "tokens"
 
+Fetched: TypeAlias = Callable[[], tuple[list[Entry], NDArray[Any]]]
+"""Gives those of some samples that the matcher takes, and their templates along the first axis.
+
+It needs no transaction. So what is outdated can be derived when that has ended, and holds up no writer.
+"""
+
 _ASIDE = "aside"  # the note that lists the samples on no shelf
 _NOTE = b"n"  # the kind of row
 
@@ -56,22 +62,34 @@ class Contents:
         """Made only on demand, since a matcher is slow to import."""
         return self._brought.pipeline(self.state, self.transaction.name)
 
+    @cached_property
+    def identity(self) -> str:
+        """That of the pipeline."""
+        return self.pipeline.identity
+
     @property
     def is_stale(self) -> bool:
         """Whether any stored templates and sketches stem from another version of matcher or framing."""
-        return self.state.derivation != self.pipeline.identity or bool(self.state.outdated)
+        return self.state.derivation != self.identity or bool(self.state.outdated)
 
     def decider(self, fmr: float) -> Decider:
         """Return the decider for what the samples show, whatever they were called."""
         faces = self.state.faces if self.state.format == FORMAT else self._holds_faces()
         return (self.pipeline.for_faces() if faces else self.pipeline).decider(fmr)
 
-    def sketches(self, number: int) -> tuple[list[Entry], bytes]:
-        """Return one shelf's usable samples, and their sketches joined in that order."""
+    def fetch_sketches(self, number: int) -> Callable[[], tuple[list[Entry], bytes]]:
+        """Like `fetch`, for one shelf's samples and their sketches, which are joined in that order."""
+        samples = self.shelves.samples(number)
         if not self._is_outdated(number):
-            return self.shelves.samples(number), self.shelves.sketches(number)
-        templates = self.derive(self.shelves.samples(number))
-        return list(templates), b"".join(map(self.pipeline.sketch, templates.values()))
+            joined = self.shelves.sketches(number)
+            return lambda: (samples, joined)
+        fetched = self.fetch(samples)
+
+        def finish() -> tuple[list[Entry], bytes]:
+            taken, templates = fetched()
+            return taken, b"".join(map(self.pipeline.sketch, templates))
+
+        return finish
 
     def samples_aside(self) -> list[Entry]:
         """Return the samples that the last rebuild's matcher refused. They have a record and no template."""
@@ -124,32 +142,48 @@ class Contents:
             f"{self.transaction.name}: nobody called '{person}' is enrolled. Check the name with tegata list."
         )
 
-    def require_usable(self, person: str) -> list[Entry]:
-        """Return those of a person's samples that today's matcher takes, one at least."""
-        samples = self.require_samples(person)
-        is_outdated = self._is_outdated(self.shelves.number_of(person))
-        taken = self.derive(samples).keys() if is_outdated else set(samples).difference(self.samples_aside())
-        if not taken:
-            raise UndecidedError(
-                f"{self.transaction.name}: no sample of '{person}' suits this version of Tegata. "
-                "Enrol new photos under that name."
-            )
-        return [sample for sample in samples if sample in taken]
+    def usable_of(self, person: str) -> list[Entry]:
+        """Return a person's samples that are not set aside."""
+        return [sample for sample in self._near(person) if sample.person == person]
+
+    def unsuited(self, person: str) -> UndecidedError:
+        """Return the error for a person of whose samples the matcher takes none."""
+        return UndecidedError(
+            f"{self.transaction.name}: no sample of '{person}' suits this version of Tegata. "
+            "Enrol new photos under that name."
+        )
+
+    def fetch(self, samples: Sequence[Entry]) -> Fetched:
+        """Read the templates of samples that are on a shelf, or the records of those that are outdated."""
+        pipeline, layout = self.pipeline, self.pipeline.matcher.template_type
+        stale = {
+            at: sample
+            for at, sample in enumerate(samples if self.is_stale else ())
+            if self._is_outdated(self.shelves.number_of(sample.person))
+        }
+        records = list(self.sample_rows.records(stale.values()))
+        joined = np.empty((len(samples), layout.itemsize), np.uint8)
+        current = [at for at in range(len(samples)) if at not in stale]
+        for at, stored in zip(
+            current, self.sample_rows.templates(samples[at] for at in current), strict=True
+        ):
+            joined[at] = memoryview(stored)
+
+        def finish() -> tuple[list[Entry], NDArray[Any]]:
+            if not stale:
+                return list(samples), np.frombuffer(joined, layout)
+            derived = derive(pipeline, list(stale.values()), records)
+            for at, sample in stale.items():
+                if sample in derived:
+                    joined[at] = memoryview(derived[sample].tobytes())
+            taken = [at for at, sample in enumerate(samples) if at not in stale or sample in derived]
+            return [samples[at] for at in taken], np.frombuffer(joined[taken], layout)
+
+        return finish
 
     def templates(self, samples: Sequence[Entry]) -> NDArray[Any]:
         """Return usable samples' templates along the first axis of an array."""
-        stale = (
-            [each for each in samples if self._is_outdated(self.shelves.number_of(each.person))]
-            if self.is_stale
-            else []
-        )
-        derived = self.derive(stale)
-        stored = iter(self.sample_rows.templates(sample for sample in samples if sample not in derived))
-        layout = self.pipeline.matcher.template_type
-        joined = np.empty((len(samples), layout.itemsize), np.uint8)
-        for row, sample in zip(joined, samples, strict=True):
-            row[:] = memoryview(derived[sample].tobytes() if sample in derived else next(stored))
-        return np.frombuffer(joined, layout)
+        return self.fetch(samples)()[1]
 
     def derive(self, samples: Sequence[Entry]) -> dict[Entry, Any]:
         """Return, from its record, the template of each sample that the matcher takes."""
@@ -174,17 +208,14 @@ class Contents:
 
     def adopt(self, pipeline: Pipeline) -> None:
         """Make sure that this pipeline's samples fit. An empty gallery takes their scrambling."""
-        if pipeline == self.pipeline:
+        if pipeline is self.pipeline or pipeline == self.pipeline:
             return
         if self.state.samples or pipeline != self.pipeline.like(pipeline.origin, pipeline.scrambling):
             raise GalleryError(
                 f"{self.transaction.name}: another enrolment has just given it other settings. Try again."
             )
-        self.pipeline, self.state.settings, self.state.derivation = (
-            pipeline,
-            pipeline.settings,
-            pipeline.identity,
-        )
+        self.pipeline, self.state.settings = pipeline, pipeline.settings
+        self.identity = self.state.derivation = pipeline.identity
 
     def add(self, people: Mapping[str, Sequence[NewSample]]) -> None:
         """Add samples to people, new or known. The contents must not be stale."""
@@ -253,7 +284,7 @@ class Contents:
         return self.shelves.samples(self.shelves.number_of(person))
 
     def _is_outdated(self, number: int) -> bool:
-        return self.state.derivation != self.pipeline.identity or number in self.state.outdated
+        return self.state.derivation != self.identity or number in self.state.outdated
 
     def _all_sketched(self) -> Iterator[Sketched]:
         yield dict.fromkeys(self.samples_aside())

@@ -4,9 +4,8 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 from tegata._support.parallel import Progress, map_on_cores
 from tegata.errors import GalleryError, ModelError, PhotoError, TegataError, UndecidedError
@@ -14,8 +13,9 @@ from tegata.gallery.contents import Contents
 from tegata.gallery.events import Event, EventLog
 from tegata.gallery.judges import Judge, judge_of
 from tegata.gallery.names import checked_name, new_name
-from tegata.gallery.records import NewSample
+from tegata.gallery.records import Applicant, NewSample
 from tegata.gallery.results import Enrolment, EnrolmentFailure, FolderEnrolment
+from tegata.gallery.surveys import Survey
 from tegata.gallery.traces import Trace, forget
 from tegata.gallery.vault import Vault
 from tegata.images import Photo
@@ -31,11 +31,6 @@ BATCH = 256
 
 _TURN = 1.0  # seconds after which a batch gives up the write lock
 _GIVING_WAY = 0.11  # seconds between two turns at most; a writer that waits for SQLite tries every 0.1
-
-
-class _Applicant(NamedTuple):
-    person: str
-    samples: list[NewSample]
 
 
 def check_count(person: str, samples: int) -> None:
@@ -73,9 +68,12 @@ class Enroller:
     force: bool
     terminal: str | None = None
     _next_turn: float = 0
+    _surveys: dict[str, Survey] = field(default_factory=dict)
+    _stamp: str = ""  # The surveys hold for as long as the gallery has this one.
 
     def enroll(self, person: str, photos: Iterable[Photo | Probe]) -> Enrolment:
         applicant = self._apply(person, map_on_cores(self._make_sample, photos))
+        self._survey([applicant])
         with self._writing() as (contents, judge):
             return self._admit(contents, judge, applicant)
 
@@ -87,7 +85,7 @@ class Enroller:
         wanted = (photo for own in people.values() if len(own) <= MAX_SAMPLES for photo in own)
         outcomes = map_on_cores(self._make_sample, wanted, ahead=BATCH)  # It goes on while a batch is stored.
         result, ready = FolderEnrolment([], []), 0
-        waiting: deque[tuple[str, _Applicant]] = deque()
+        waiting: deque[tuple[str, Applicant]] = deque()
         for done, (label, own) in enumerate(people.items()):
             progress("People", done, len(people))
             with _reporting(label, result):
@@ -95,14 +93,25 @@ class Enroller:
                 made = list(islice(outcomes, len(own)))
                 waiting.append((label, self._apply(checked_name(label), made)))
                 ready += len(own)
-            while waiting and (ready >= BATCH or done == len(people) - 1):
-                self._take_turn(waiting, result)
-                ready = sum(len(applicant.samples) for _, applicant in waiting)
+            if waiting and (ready >= BATCH or done == len(people) - 1):
+                self._survey([applicant for _, applicant in waiting])
+                while waiting:
+                    self._take_turn(waiting, result)
+                ready = 0
         order = {label: at for at, label in enumerate(people)}
         result.failed.sort(key=lambda failure: order[failure.person or ""])
         return result
 
-    def _take_turn(self, waiting: deque[tuple[str, _Applicant]], result: FolderEnrolment) -> None:
+    def _survey(self, applicants: Sequence[Applicant]) -> None:
+        if self.force:
+            return
+        with self.vault.reading() as contents:
+            is_stale = contents.is_stale
+        if is_stale:
+            self.vault.rebuild()
+        self._stamp, self._surveys = self.judge().survey(self.pipeline, applicants)
+
+    def _take_turn(self, waiting: deque[tuple[str, Applicant]], result: FolderEnrolment) -> None:
         """Store some of those who wait in one transaction. One who is refused has changed nothing in it."""
         time.sleep(max(self._next_turn - time.monotonic(), 0))
         with self._writing() as (contents, judge):
@@ -121,7 +130,7 @@ class Enroller:
         except TegataError as error:
             return error
 
-    def _apply(self, person: str, outcomes: Iterable[NewSample | TegataError]) -> _Applicant:
+    def _apply(self, person: str, outcomes: Iterable[NewSample | TegataError]) -> Applicant:
         samples = []
         for outcome in outcomes:
             if isinstance(outcome, TegataError):
@@ -130,25 +139,26 @@ class Enroller:
         if not self.vault.exists():  # Only now, so that a refused photo fixes no settings.
             new_name(person)
             self.vault.create(self.pipeline)
-        return _Applicant(person, samples)
+        return Applicant(person, samples)
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[Contents, Judge]]:
         judge = self.judge()
         with self.vault.writing(current=True) as contents, contents.rows.gathering():
             contents.adopt(self.pipeline)
+            if contents.state.stamp != self._stamp:
+                self._surveys = {}
             yield contents, judge
+        self._stamp = contents.state.stamp
 
-    def _admit(self, contents: Contents, judge: Judge, applicant: _Applicant) -> Enrolment:
+    def _admit(self, contents: Contents, judge: Judge, applicant: Applicant) -> Enrolment:
         """Add the samples that the person lacks."""
         person, other_hand = contents.resolve(applicant.person), None
         if not (known := contents.samples_of(person)):
             new_name(person)
-        digests = {sample.digest for sample in known}
-        new = list({each.digest: each for each in applicant.samples if each.digest not in digests}.values())
-        if new:
+        if new := applicant.beyond(known):
             check_count(person, len(known) + len(new))
-            other_hand = None if self.force else judge.vet(contents, person, new)
+            other_hand = None if self.force else judge.vet(contents, person, new, self._surveys.get(person))
             contents.add({person: new})
             if not known:  # Failures under the name are not the newcomer's.
                 forget(contents, Trace("attempts", "person", person))

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import cast
 
 from tegata._support.arrays import Floats
 from tegata._support.defaults import HIGHEST_FMR
@@ -11,7 +11,8 @@ from tegata.errors import StoreError, TegataError
 from tegata.gallery.contents import MODEL, Contents
 from tegata.gallery.index import Index
 from tegata.gallery.judging import duplicate
-from tegata.gallery.records import NewSample
+from tegata.gallery.records import Applicant, NewSample
+from tegata.gallery.surveys import Survey
 from tegata.gallery.vault import Vault
 from tegata.matching.protocols import Learns, References, Thresholds
 from tegata.pipeline import Decider, Decision, Identification, Pipeline, Probe
@@ -41,6 +42,8 @@ class ModelJudge:
         with self._vault.reading() as contents:
             person = contents.resolve(person)
         model, thresholds = self._learn(fmr, probes[0], person)
+        if person not in model.labels:
+            raise contents.unsuited(person)
         column = model.labels.index(person)
         scores = _score(probes[0], model[column : column + 1])
         return lambda fmr: Decider(thresholds, fmr).verify(scores, probes[0].advice)
@@ -52,10 +55,17 @@ class ModelJudge:
             model.labels, scores, len(scores), probes[0].advice
         )
 
-    def vet(self, contents: Contents, person: str, new: Sequence[NewSample]) -> Side | None:
+    def survey(self, pipeline: Pipeline, applicants: Sequence[Applicant]) -> tuple[str, dict[str, Survey]]:
+        """Only the index is loaded ahead."""
+        with self._index.reading(self._vault) as (contents, _):
+            return contents.state.stamp, {}
+
+    def vet(
+        self, contents: Contents, person: str, new: list[NewSample], survey: Survey | None
+    ) -> Side | None:
         """Refuse only the very same photo. At the FMRs in reach, a likeness would turn honest people away."""
         arriving = {sample.digest: sample for sample in new}
-        for known in self._index.refresh(contents).with_digests(arriving):
+        for known in self._index.with_digests(contents, arriving):
             raise duplicate(contents, arriving[known.digest], person, known.person)
         return None
 
@@ -85,15 +95,21 @@ class ModelJudge:
                 if stamp not in self._learnt:
                     saved = None if contents.is_stale else contents.note(MODEL)
                     self._learnt = {stamp: learner.load_model(saved)} if saved else {}
-                if claimed is not None:
-                    contents.require_usable(claimed)
+                if (
+                    claimed is not None
+                    and contents.require_samples(claimed)
+                    and not contents.usable_of(claimed)
+                ):
+                    raise contents.unsuited(claimed)
                 if self._learnt:
                     return self._learnt[stamp]
                 # Shelves are in an order that depends on the key, which must not show in a score.
                 samples = sorted(contents.shelves.everyone(), key=lambda sample: sample.person)
-                people = [sample.person for sample in samples]
-                learner.require_evidence(len(set(people)), fmr, identifying=claimed is None)
-                templates: Any = list(contents.templates(samples))
+                count = len({sample.person for sample in samples})
+                learner.require_evidence(count, fmr, identifying=claimed is None)
+                fetched = contents.fetch(samples)
+            samples, stacked = fetched()
+            people, templates = [sample.person for sample in samples], list(stacked)
             learnt = matcher.references(templates, people), learner.learn_thresholds(templates, people)
             self._learnt = {stamp: learnt}
             # A full disk stops no decision, and a model is stored only beside the templates that it fits.

@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from tegata.errors import MismatchError
 from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
 from tegata.gallery.shelves import Entry
 from tegata.pipeline.record import Record
-from tegata.pipeline.scoring import link_templates
 from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
 
@@ -25,7 +23,7 @@ def check_one_person(
     """Raise for a photo that may be someone else's. Return the side of a second hand that is new.
 
     Args:
-        linked: What `link` makes of the known samples followed by the new ones.
+        linked: As in a `Survey`.
     """
 
     def side_of(group: list[int]) -> Side | None:
@@ -51,15 +49,6 @@ def check_one_person(
                 f"If it is '{person}', take it again, or add --force to enrol it anyway."
             )
     return side
-
-
-def link(contents: Contents, templates: Sequence[Any]) -> list[list[int]]:
-    """Return the positions of the templates that are linked by matches, each group in rising order."""
-    pipeline, threshold = contents.pipeline, contents.decider(SAME_FMR).threshold(len(templates) - 1)
-    groups = link_templates(
-        pipeline.matcher, templates, pipeline.deciding_score, lambda scores: scores >= threshold
-    )
-    return list(map(sorted, groups))
 
 
 def _side_in(contents: Contents, record: Record) -> Side | None:

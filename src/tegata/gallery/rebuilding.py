@@ -30,7 +30,7 @@ def rebuild(reading: Begin, writing: Begin) -> None:
     next rebuild.
     """
     with writing() as contents:
-        if contents.state.derivation != contents.pipeline.identity:
+        if contents.state.derivation != contents.identity:
             _outdate(contents)
     while True:
         with reading() as contents:
@@ -52,7 +52,7 @@ def rebuild(reading: Begin, writing: Begin) -> None:
 
 def _outdate(contents: Contents) -> None:
     state = contents.state
-    state.derivation = contents.pipeline.identity
+    state.derivation = contents.identity
     state.outdated = [number for number, id in enumerate(state.shelves) if id]
     contents.shelves.add(dict.fromkeys(contents.samples_aside()))
     contents.put_aside([])
@@ -60,7 +60,7 @@ def _outdate(contents: Contents) -> None:
 
 
 def _outdated(contents: Contents) -> list[int]:
-    if contents.state.derivation != contents.pipeline.identity:
+    if contents.state.derivation != contents.identity:
         raise StoreError(
             f"{contents.transaction.name}: another version of Tegata is rebuilding its templates too. "
             "Use one version for this gallery."

@@ -114,7 +114,7 @@ class Vault:
                     yield contents
                     return
             try:
-                self._rebuild()
+                self.rebuild()
             except StoreError as error:
                 self._next_rebuild = time.monotonic() + _REBUILD_PAUSE
                 logging.getLogger(__name__).warning(
@@ -134,7 +134,7 @@ class Vault:
                     yield contents
                     transaction.set_head(contents.state.seal(contents.sealer))
                     return
-            self._rebuild()
+            self.rebuild()
 
     @contextmanager
     def locking(self) -> Iterator[Contents]:
@@ -166,12 +166,13 @@ class Vault:
                     f"Leave out --{option}, or use another gallery."
                 )
 
-    def close(self) -> None:
-        self.store.close()
-
-    def _rebuild(self) -> None:
+    def rebuild(self) -> None:
+        """Derive and store the templates and sketches that are stale."""
         with self._rebuilding:  # One thread keeps all cores busy.
             rebuild(self.reading, self.writing)
+
+    def close(self) -> None:
+        self.store.close()
 
     def _refuse_used_key(self) -> None:
         if self.keyring.names_a_file() and not self._may_reuse_key:

@@ -192,7 +192,7 @@ class Pipeline:
     def examine(self, photo: Comparable | Probe, name: str | None = None) -> Probe:
         """Find a photo's region and derive its template. Errors call it by `name`, or else by its path."""
         if isinstance(photo, Probe):
-            if photo.pipeline != self:
+            if photo.pipeline is not self and photo.pipeline != self:
                 raise PhotoError(
                     "it was examined under other settings. Pass the photo itself.", photo.region.name
                 )
