@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import tegata
 from tegata.errors import DuplicateError, GalleryError, PhotoError, TegataError, UnknownPersonError
 from tegata.gallery import Enrolment, Member
-from tegata.gallery.gallery import MAX_SAMPLES
+from tegata.gallery.enrolling import MAX_SAMPLES
 from tegata.gallery.store import Transaction
 from tegata.images import encode_image, write_image
 from tegata.matching import create_matcher

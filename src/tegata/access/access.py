@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from threading import Semaphore
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from tegata._support.parallel import usable_cores
 from tegata.access import guessing, replays, tokens
@@ -16,15 +16,13 @@ from tegata.errors import RevokedError, TegataError, TooManyAttemptsError, Undec
 from tegata.gallery import Enrolment, Gallery, Member
 from tegata.gallery.contents import Contents
 from tegata.gallery.events import Event, EventLog
-from tegata.gallery.gallery import Shown
 from tegata.gallery.names import checked_name
+from tegata.gallery.shown import Answer, Shown
 from tegata.gallery.tokens import Grant
 from tegata.gallery.traces import Trace, forget
 from tegata.images import Photo
 from tegata.liveness import Evidence
 from tegata.pipeline import Decision, Identification, Pipeline, Probe
-
-Answer = TypeVar("Answer", Decision, Identification)
 
 _PUBLIC = ("match", "person", "live", "advice")
 _UNDECIDED = "The gallery cannot decide as it is set up. An admin who sends the same request is told why."

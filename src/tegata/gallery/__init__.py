@@ -1,4 +1,9 @@
-"""Enrol, verify and identify people, in a store whose host can read none of it."""
+"""Enrol, verify and identify people, in a store whose host can read none of it.
+
+What reads or matches photos is imported only when it is used, as that takes longer than listing or removing.
+"""
+
+from typing import TYPE_CHECKING
 
 from tegata.gallery.events import Event
 from tegata.gallery.gallery import Gallery
@@ -11,7 +16,9 @@ from tegata.gallery.results import (
     Member,
     Restoration,
 )
-from tegata.pipeline import Identification, Probe
+
+if TYPE_CHECKING:
+    from tegata.pipeline import Identification, Probe
 
 __all__ = [
     "Backup",
@@ -26,3 +33,11 @@ __all__ = [
     "Probe",
     "Restoration",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from tegata import pipeline
+
+    return getattr(pipeline, name)

@@ -1,19 +1,17 @@
 """The matcher and the calibration that a caller brings to a gallery, and the pipeline that results."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tegata.errors import GalleryError, UnknownMatcherError
 from tegata.gallery.state import State
-from tegata.matching import Matcher, MatcherLike, create_matcher
-from tegata.pipeline import Pipeline
-from tegata.pipeline.own_calibration import (
-    CalibrationLike,
-    OwnCalibration,
-    parse_calibration,
-    read_calibration,
-)
-from tegata.pipeline.settings import agree, in_words
+
+if TYPE_CHECKING:
+    from tegata.matching import Matcher, MatcherLike
+    from tegata.pipeline import Pipeline
+    from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,14 @@ class Brought:
     @classmethod
     def of(cls, matcher: MatcherLike | None, calibration: CalibrationLike | None) -> Self:
         """A matcher's name brings nothing, since the gallery has its own."""
+        own = None if isinstance(matcher, str) else matcher
+        if own is None and calibration is None:
+            return cls()
+        from tegata.matching import create_matcher
+        from tegata.pipeline.own_calibration import read_calibration
+
         return cls(
-            None if matcher is None or isinstance(matcher, str) else create_matcher(matcher),
+            None if own is None else create_matcher(own),
             None if calibration is None else read_calibration(calibration),
         )
 
@@ -42,6 +46,9 @@ class Brought:
         return pipeline
 
     def _make_pipeline(self, state: State, name: str) -> Pipeline:
+        from tegata.pipeline import Pipeline
+        from tegata.pipeline.settings import agree, in_words
+
         try:
             found = Pipeline.from_settings(state.settings, name, self.matcher)
         except UnknownMatcherError:
@@ -61,5 +68,7 @@ class Brought:
 
 def kept_calibration(state: State, name: str) -> OwnCalibration | None:
     """Return the calibration of the gallery of this name, if it has one."""
+    from tegata.pipeline.own_calibration import parse_calibration
+
     document = state.calibration
     return parse_calibration(document, f"{name}: the gallery's calibration") if document else None

@@ -5,38 +5,40 @@ deletes or brings back either fails to open or is never asked for, and checking 
 in use. docs/formats.md gives the layout.
 """
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tegata._support.arrays import Pixels
 from tegata.errors import GalleryError, TwinsError, UndecidedError, UnknownPersonError
 from tegata.gallery.brought import Brought
 from tegata.gallery.names import as_read
-from tegata.gallery.records import NewSample
 from tegata.gallery.rows import Place, SealedRows, new_id
 from tegata.gallery.samples import SampleRows, derive, parse_record
 from tegata.gallery.sealing import Sealer
 from tegata.gallery.shelves import Entry, Shelves, Sketched, parse_samples
 from tegata.gallery.state import FORMAT, SHELVES, State
 from tegata.gallery.store import Transaction
-from tegata.pipeline import Decider, Pipeline
-from tegata.pipeline.record import Record
-from tegata.regions.face.noticing import LOOKS
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from tegata._support.arrays import Pixels
+    from tegata.gallery.records import NewSample
+    from tegata.pipeline import Decider, Pipeline
+    from tegata.pipeline.record import Record
 
 MODEL = "model"
 """The note that holds what a matcher has learnt. Any change of people deletes it."""
 
 TOKENS = "tokens"
 
-Fetched: TypeAlias = Callable[[], tuple[list[Entry], NDArray[Any]]]
+Fetched: TypeAlias = Callable[[], tuple[list[Entry], "NDArray[Any]"]]
 """Gives those of some samples that the matcher takes, and their templates along the first axis.
 
 It needs no transaction. So what is outdated can be derived when that has ended, and holds up no writer.
@@ -155,6 +157,8 @@ class Contents:
 
     def fetch(self, samples: Sequence[Entry]) -> Fetched:
         """Read the templates of samples that are on a shelf, or the records of those that are outdated."""
+        import numpy as np
+
         pipeline, layout = self.pipeline, self.pipeline.matcher.template_type
         stale = {
             at: sample
@@ -219,6 +223,8 @@ class Contents:
 
     def add(self, people: Mapping[str, Sequence[NewSample]]) -> None:
         """Add samples to people, new or known. The contents must not be stale."""
+        from tegata.regions.face.noticing import LOOKS
+
         added = {Entry(person, new_id(), new.digest): new for person in people for new in people[person]}
         records = {sample: new.record for sample, new in added.items()}
         self.sample_rows.add(records, {sample: new.template for sample, new in added.items()})
@@ -291,6 +297,8 @@ class Contents:
         yield from map(self.shelves.sketched, range(SHELVES))
 
     def _holds_faces(self) -> bool:
+        from tegata.regions.face.noticing import LOOKS
+
         def regions() -> Iterator[Pixels]:
             first = list(islice(self.shelves.everyone(), LOOKS))
             yield from (record.surround.pixels for record in self.records(first))

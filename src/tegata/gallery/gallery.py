@@ -1,6 +1,8 @@
 """The gallery as its users see it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
@@ -8,18 +10,16 @@ from functools import cached_property, partial
 from itertools import islice, starmap
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Self, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from tegata._support.defaults import DEFAULT_FMR
 from tegata._support.files import PathLike, check_outputs
 from tegata._support.memory import collector_paused
 from tegata._support.parallel import Progress, no_progress
-from tegata.errors import PhotoError, TegataError
+from tegata.errors import TegataError
 from tegata.gallery import backup, people
 from tegata.gallery.brought import Brought, kept_calibration
-from tegata.gallery.enrolling import MAX_SAMPLES, Enroller, check_count, choose_pipeline
 from tegata.gallery.events import Event, EventLog, parse_time
-from tegata.gallery.judges import Judge, judge_of
 from tegata.gallery.names import checked_name
 from tegata.gallery.results import (
     Backup,
@@ -31,18 +31,16 @@ from tegata.gallery.results import (
     Restoration,
 )
 from tegata.gallery.vault import Vault
-from tegata.images import Photo, file_of, is_several, write_image
-from tegata.images.labels import label_photos
 from tegata.keys import KeyLike
-from tegata.liveness import Evidence, watch_frames
-from tegata.matching import MatcherLike, MatcherOptions, check_option_names
-from tegata.pipeline import Decision, Identification, Pipeline, Probe, Template
-from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration
 
-Shown: TypeAlias = Photo | Template | Probe | Evidence
-"""What a decision is made on: a photo, or what was made of one or of a stream of frames."""
-
-Answer = TypeVar("Answer", Decision, Identification)
+if TYPE_CHECKING:
+    from tegata.gallery.judges import Judge
+    from tegata.gallery.shown import Shown
+    from tegata.images import Photo
+    from tegata.liveness import Evidence
+    from tegata.matching import MatcherLike, MatcherOptions
+    from tegata.pipeline import Decision, Identification, Pipeline, Probe, Template
+    from tegata.pipeline.own_calibration import CalibrationLike, OwnCalibration
 
 
 class Gallery:
@@ -82,7 +80,10 @@ class Gallery:
         calibration: CalibrationLike | None = None,
         **options: Unpack[MatcherOptions],
     ) -> None:
-        check_option_names(options)
+        if options:
+            from tegata.matching import check_option_names
+
+            check_option_names(options)
         self.vault = Vault(
             location,
             key,
@@ -120,6 +121,8 @@ class Gallery:
 
     def create(self) -> None:
         """Make the gallery now, with nobody in it, unless it exists. It keeps any calibration given."""
+        from tegata.gallery.enrolling import choose_pipeline
+
         if not self.vault.exists():
             pipeline = choose_pipeline(self.vault, [])
             pipeline.warm()  # A model that cannot be had must fix no settings.
@@ -133,6 +136,8 @@ class Gallery:
 
     def keep_calibration(self, calibration: CalibrationLike | None) -> None:
         """From now on decide by this calibration in every process, or with None by the matcher's own."""
+        from tegata.gallery.judges import judge_of
+
         brought = Brought.of(self.vault.brought.matcher, calibration)
         with self.vault.writing() as contents:
             contents.state.calibration = brought.calibration.document() if brought.calibration else None
@@ -171,6 +176,10 @@ class Gallery:
             DuplicateError: One of them matches someone else.
             MismatchError: One of them would be a second face, or a second palm of one side.
         """
+        from tegata.gallery.enrolling import MAX_SAMPLES, Enroller, check_count, choose_pipeline
+        from tegata.images import is_several
+        from tegata.pipeline import Probe
+
         listed: Any = photos if is_several(photos) else [photos]
         person, listed = checked_name(person), list(islice(listed, MAX_SAMPLES + 1))
         check_count(person, len(listed))
@@ -194,6 +203,9 @@ class Gallery:
         Args:
             identity: A regular expression that labels the photos, as in `evaluate`.
         """
+        from tegata.gallery.enrolling import Enroller, choose_pipeline
+        from tegata.images.labels import label_photos
+
         labelled = label_photos(folder, identity)
         pipeline = choose_pipeline(self.vault, [photo.path for photo in labelled.photos])
         result = Enroller(self.vault, lambda: self._judge, pipeline, force).enroll_all(
@@ -209,12 +221,9 @@ class Gallery:
 
     def examine(self, photo: Shown | Iterable[Photo], *, live: bool = False) -> Probe | Evidence:
         """Find a photo's region, or with `live` look for life in frames. A `PhotoError` gives advice."""
-        given: Any = photo
-        if not isinstance(given, Evidence if live else Probe | Evidence):
-            given = watch_frames(self.pipeline(), given) if live else self.pipeline().examine(given)
-        if isinstance(given, Evidence) and not given.probes:
-            raise PhotoError(given.advice, file_of(photo) or None)
-        return given
+        from tegata.gallery.shown import examine
+
+        return examine(self.pipeline, photo, live)
 
     def verify(
         self, person: str, photo: Shown | Iterable[Photo], *, fmr: float = DEFAULT_FMR, live: bool = False
@@ -245,11 +254,15 @@ class Gallery:
 
     def weigh_claim(self, person: str, shown: Probe | Evidence, fmr: float) -> Callable[[float], Decision]:
         """Do the work of `verify`, and return what then decides, at this FMR or a lower one."""
-        return _heeding(shown, self._judge.weigh_claim(checked_name(person), _probes(shown), fmr), fmr)
+        from tegata.gallery.shown import weigh
+
+        return weigh(partial(self._judge.weigh_claim, checked_name(person)), shown, fmr)
 
     def weigh_search(self, shown: Probe | Evidence, fmr: float) -> Callable[[float], Identification]:
         """The same for `identify`."""
-        return _heeding(shown, self._judge.weigh_search(_probes(shown), fmr), fmr)
+        from tegata.gallery.shown import weigh
+
+        return weigh(self._judge.weigh_search, shown, fmr)
 
     def events(
         self, *, since: datetime | str | None = None, person: str | None = None, limit: int | None = None
@@ -287,6 +300,8 @@ class Gallery:
 
     def show(self, person: str, *, out: PathLike | None = None) -> Dossier:
         """Return all that is held on a person. With `out`, write each sample's crop there, as ID.png."""
+        from tegata.images import write_image
+
         with self.vault.reading() as contents:
             held = people.show(contents, contents.resolve(checked_name(person)))
         crops = {Path(out, f"{each.id}.png"): each.crop for each in held.samples} if out is not None else {}
@@ -328,24 +343,10 @@ class Gallery:
 
     @cached_property
     def _judge(self) -> Judge:
+        from tegata.gallery.judges import judge_of
+
         return judge_of(self.pipeline())(self.vault)
 
     def _keep_given_calibration(self) -> None:
         if given := self.vault.brought.calibration:
             self.keep_calibration(given)
-
-
-def _probes(shown: Probe | Evidence) -> Sequence[Probe]:
-    return shown.probes if isinstance(shown, Evidence) else [shown]
-
-
-def _heeding(
-    shown: Probe | Evidence, decide: Callable[[float], Answer], fmr: float
-) -> Callable[[float], Answer]:
-    """Make decisions say whether life was shown, and accept nobody where it was not."""
-    decide(fmr)  # It raises now if it cannot.
-    if not isinstance(shown, Evidence):
-        return decide
-    if shown.live:
-        return lambda fmr: replace(decide(fmr), live=True)
-    return lambda fmr: decide(fmr).refused(live=False, advice=shown.advice)

@@ -97,7 +97,7 @@ class Index:
             catalogue = self.refresh(contents)
             for row in range(self._digested, len(self._lines)):
                 self._by_digest[self._lines[row].rpartition("\0")[2]].append(row)
-            self._digested = len(self._lines)
+            self._digested: int = len(self._lines)
             rows = [row for digest in digests for row in self._by_digest.get(digest, ())]
         return catalogue.samples(row for row in rows if row not in catalogue.gone)
 
@@ -121,7 +121,7 @@ class Index:
         self._lines: list[str] = []
         self._sketches = np.empty((0, 0), np.uint8)
         self._by_digest: dict[str, list[int]] = defaultdict(list)  # Filled only when it is asked.
-        self._digested: int = 0
+        self._digested = 0
 
     def _put(self, contents: Contents, number: int, samples: list[Entry], joined: bytes) -> None:
         """Take in one shelf. If there is no room for it, begin anew."""

@@ -1,6 +1,9 @@
 """Show, rename and erase what a gallery holds on one person."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tegata.errors import TegataError
 from tegata.gallery.contents import Contents
@@ -9,7 +12,9 @@ from tegata.gallery.names import new_name
 from tegata.gallery.results import Dossier, HeldSample, Member
 from tegata.gallery.shelves import Entry
 from tegata.gallery.traces import Page, forget, traces_of
-from tegata.pipeline.record import Record
+
+if TYPE_CHECKING:
+    from tegata.pipeline.record import Record
 
 
 def show(contents: Contents, person: str) -> Dossier:

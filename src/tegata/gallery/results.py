@@ -1,12 +1,16 @@
 """What a gallery tells of its people."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
 
-from tegata._support.arrays import Pixels
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
 from tegata.gallery.events import Event
 from tegata.gallery.tokens import Grant
-from tegata.regions.detection import Side
+
+if TYPE_CHECKING:
+    from tegata._support.arrays import Pixels
+    from tegata.regions.detection import Side
 
 
 @dataclass(unsafe_hash=True)  # A frozen one takes three times as long to make, and a list has very many.

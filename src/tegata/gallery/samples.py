@@ -1,9 +1,11 @@
 """The rows of a gallery's samples: the record, which is for good, and the template that stems from it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tegata._support.parallel import map_on_cores
 from tegata.errors import PhotoError
@@ -11,8 +13,10 @@ from tegata.gallery.migration import upgraded_record
 from tegata.gallery.rows import Place, SealedRows
 from tegata.gallery.shelves import Entry, Sketched
 from tegata.gallery.state import State
-from tegata.pipeline import Pipeline
-from tegata.pipeline.record import Record
+
+if TYPE_CHECKING:
+    from tegata.pipeline import Pipeline
+    from tegata.pipeline.record import Record
 
 _RECORD, _TEMPLATE = b"r", b"t"  # kinds of row
 
@@ -63,6 +67,8 @@ class SampleRows:
 
 
 def parse_record(stored: bytes) -> Record:
+    from tegata.pipeline.record import Record
+
     return Record.from_bytes(upgraded_record(stored))
 
 

@@ -1,5 +1,7 @@
 """A store and its key together: where transactions on a gallery begin and end."""
 
+from __future__ import annotations
+
 import logging
 import os
 import secrets
@@ -8,7 +10,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
@@ -22,8 +24,10 @@ from tegata.gallery.sealing import Sealer
 from tegata.gallery.state import FORMAT, State, known_head
 from tegata.gallery.store import Transaction, open_store
 from tegata.keys import Key, KeyLike, refuse_existing
-from tegata.pipeline import Pipeline
-from tegata.pipeline.own_calibration import CalibrationLike
+
+if TYPE_CHECKING:
+    from tegata.pipeline import Pipeline
+    from tegata.pipeline.own_calibration import CalibrationLike
 
 GALLERY_VARIABLE = "TEGATA_GALLERY"
 
