@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import tegata
 from tegata.cli import run
 from tegata.demo.hands import draw_hand
 from tegata.images import write_image
@@ -111,3 +113,17 @@ def test_passwords_stay_out_of_messages(call, url, tmp_path):
 def test_a_missing_driver_names_its_install_command(call, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     assert 'pip install ".[postgres]"' in call("list", "--gallery", f"postgresql:///x?host={tmp_path}")[2]
+
+
+def test_commands_that_match_nothing_import_no_numpy(tmp_path, palm):
+    with tegata.Gallery(tmp_path / "a.db", cropped=True) as gallery:
+        gallery.enroll("ann", palm(1, 0))
+    script = """
+import sys
+from tegata.cli import run
+for command in ("list", "events", "rename ann bea", "backup a.bak", "remove bea", "rekey new.key"):
+    assert not run([*command.split(), "--gallery", "a.db"])
+    assert "numpy" not in sys.modules, command
+"""
+    ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr

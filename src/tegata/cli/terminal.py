@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from enum import IntEnum
+from itertools import repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TextIO
 
 from tegata._support.parallel import Progress, no_progress
@@ -72,10 +74,13 @@ def say_result(result: Any, line: str, as_json: bool) -> None:
 
 def say_table(rows: Sequence[Sequence[str]], left: int = 1) -> None:
     """Print rows in columns, the first so many aligned left and the others right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    form = "   ".join(f"{{:{'<>'[at >= left]}{width}}}" for at, width in enumerate(widths))
-    lines = (form.format(*row).rstrip() for row in rows)
-    _write("\n".join(line if line.isprintable() else printable(line) for line in lines), sys.stdout)
+    columns = [list(map(itemgetter(at), rows)) for at in range(len(rows[0]))]
+    padded = (
+        map(str.ljust if at < left else str.rjust, column, repeat(max(map(len, column))))
+        for at, column in enumerate(columns)
+    )
+    lines = list(map(str.rstrip, map("   ".join, zip(*padded, strict=True))))
+    _write("\n".join(lines if "".join(lines).isprintable() else map(printable, lines)), sys.stdout)
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -65,7 +65,7 @@ def back_up(vault: Vault, file: PathLike) -> Backup:
             with copy.transaction(write=False) as transaction:
                 transaction.name = vault.name  # A row that does not open was damaged in the gallery.
                 (copied := _open(transaction, contents.sealer)).check()
-                people = len(dict(copied.people()))
+                people = len(set(copied.owners()))
         draft.replace(target)
         flush_folder(target.parent)
     except OSError as error:
@@ -109,9 +109,9 @@ def restore(vault: Vault, file: PathLike, force: bool) -> Restoration:
             )
             transaction.set_head(contents.state.seal(sealer))
             (restored := _open(transaction, sealer)).check()
-            after = dict(restored.people())
+            after = set(restored.owners())
             revived = [] if present and TOKENS in present.notes else list(load_tokens(restored).values())
-    back, lost = sorted(after.keys() - before), sorted(before - after.keys())
+    back, lost = sorted(after - before), sorted(before - after)
     return Restoration(vault.name, len(after), back, lost, revived, sealer.key_id, keyring.place_of(sealer))
 
 
@@ -152,7 +152,7 @@ def _present(transaction: Transaction, keyring: Keyring, gallery_id: str) -> _Pr
 def _carry_over(present: _Present, contents: Contents) -> None:
     for name in {*trace_notes(contents), *present.notes} - present.damaged:
         contents.set_note(name, present.notes.get(name))
-    for person in present.people - dict(contents.people()).keys():
+    for person in present.people - set(contents.owners()):
         if not contents.spellings(person):  # Traces are shared by all spellings of a name.
             forget(contents, *traces_of(person))
     if present.has_outbox:

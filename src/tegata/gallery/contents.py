@@ -8,7 +8,6 @@ in use. docs/formats.md gives the layout.
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -102,13 +101,9 @@ class Contents:
         near = self._near(person) + self.samples_aside()
         return [sample for sample in near if sample.person == person]
 
-    def people(self) -> Iterator[tuple[str, int]]:
-        """Yield each person, and how many samples they have."""
-        aside = Counter(sample.person for sample in self.samples_aside())
-        for counts in self.shelves.counts():
-            counts.update({person: aside.pop(person) for person in aside.keys() & counts})
-            yield from counts.items()
-        yield from aside.items()
+    def owners(self) -> list[str]:
+        """Return the person of each sample, also of those set aside."""
+        return [*self.shelves.owners(), *(sample.person for sample in self.samples_aside())]
 
     def spellings(self, name: str) -> list[str]:
         """Return the enrolled names that read as this one. Only a gallery from format 1 can hold several."""

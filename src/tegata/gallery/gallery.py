@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice, starmap
-from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
@@ -290,8 +290,8 @@ class Gallery:
         """Return who is enrolled, sorted by name."""
         with collector_paused():
             with self.vault.reading() as contents:
-                members = list(starmap(Member, contents.people()))
-            return sorted(members, key=attrgetter("person"))
+                owners = contents.owners()
+            return list(starmap(Member, Counter(sorted(owners)).items()))
 
     def knows(self, person: str) -> bool:
         """Tell whether someone of this name is enrolled."""

@@ -1,8 +1,9 @@
 """The shelves, which list a gallery's samples and hold their sketches. Each person's are all on one."""
 
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
@@ -45,10 +46,10 @@ class Shelves:
     def everyone(self) -> Iterator[Entry]:
         return (sample for number in range(SHELVES) for sample in self.samples(number))
 
-    def counts(self) -> Iterator[Counter[str]]:
-        """Yield for each shelf how many samples its people have, much sooner than `everyone` could."""
+    def owners(self) -> Iterator[str]:
+        """Yield the person of each sample, much sooner than `everyone` could."""
         listings = self._rows.read([Place.of(_LISTING, id) for id in self._state.shelves if id])
-        return (Counter(map(itemgetter(0), json.loads(listing))) for listing in listings)
+        return map(itemgetter(0), chain.from_iterable(map(json.loads, listings)))
 
     def sketches(self, number: int) -> bytes:
         """Return those of a shelf that is not outdated, joined in the order of its samples."""

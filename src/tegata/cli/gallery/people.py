@@ -1,17 +1,20 @@
 """The commands that show, rename and remove people."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import tegata
+from tegata._support.memory import collector_paused
 from tegata.cli import options
 from tegata.cli.gallery.arguments import Person
 from tegata.cli.gallery.events import say_events
 from tegata.cli.terminal import counted, note, say, say_json, say_result, say_table
 
 
+@collector_paused()
 def list_people(
     location: options.Location = None, key: options.KeyFile = None, as_json: options.Json = False
 ) -> None:
@@ -21,7 +24,8 @@ def list_people(
     if as_json:
         say_json(list(map(vars, people)))
     elif people:
-        say_table([("Person", "Samples"), *((each.person, f"{each.samples:,}") for each in people)])
+        spelt = cache("{:,}".format)
+        say_table([("Person", "Samples"), *((each.person, spelt(each.samples)) for each in people)])
     else:
         say("Nobody is enrolled.")
 
