@@ -123,8 +123,7 @@ def test_one_bad_person_of_a_folder_does_not_stop_the_rest(location, palm, tmp_p
 
 
 def test_photos_of_a_folder_stay_with_their_person_after_a_refusal(location, palm, tmp_path, monkeypatch):
-    for module in ("gallery", "enrolling"):
-        monkeypatch.setattr(f"tegata.gallery.{module}.MAX_SAMPLES", 2)
+    monkeypatch.setattr("tegata.gallery.enrolling.MAX_SAMPLES", 2)
     for person, shots in enumerate((2, 3, 2, 1)):
         for shot in range(shots):
             write_image(tmp_path / "in" / str(person) / f"{shot}.png", palm(person, shot))

@@ -22,11 +22,12 @@ def begin_upload(site, token, length, body=b""):
     """Send the start of a request that never ends. Without a length it is chunked."""
     framing = f"Content-Length: {length}" if length else "Transfer-Encoding: chunked"
     head = (
-        f"POST /v1/identify HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\n"
+        f"POST /v1/identify HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {token}\r\nExpect: 100-continue\r\n"
         f"Content-Type: multipart/form-data; boundary=x\r\n{framing}\r\n\r\n"
     )
     connection = socket.create_connection(("127.0.0.1", site.port), timeout=30)
     connection.sendall(head.encode() + (body if length else b"%x\r\n%s\r\n" % (len(body), body)))
+    connection.recv(1, socket.MSG_PEEK)  # The server has begun to read the body, or has refused it.
     return connection
 
 

@@ -48,6 +48,7 @@ def test_a_first_start_gives_a_link_and_a_second_keeps_token_and_counts(certific
         assert url.startswith("http://127.0.0.1:")
         options = {"headers": {"Authorization": f"Bearer {token}"}, "trust_env": False}
         with httpx.Client(base_url=url, **options) as client:
+            assert client.get("v1/session").json()["label"] == "first admin"
             assert client.delete("v1/people/alice").status_code == 404
             assert [guess(client) for _ in range(5)] == [404] * 5
     assert first.output == ""

@@ -76,7 +76,11 @@ class Access:
 
     def first_token(self) -> str | None:
         """Return a new admin's token if the gallery has no token at all."""
-        return self.writes.run(lambda held: None if tokens.grants(held) else tokens.create(held, "admin")[1])
+
+        def step(contents: Contents) -> str | None:
+            return None if tokens.grants(contents) else tokens.create(contents, "admin", "first admin")[1]
+
+        return self.writes.run(step)
 
     def grants(self) -> list[Grant]:
         """Return the grants in force, oldest first."""

@@ -9,8 +9,6 @@ from functools import partial
 from typing import TypeVar, get_origin
 
 from pydantic import BaseModel, ValidationError
-from starlette.datastructures import FormData
-from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect, Request
 
 from tegata._support.arrays import Pixels
@@ -18,6 +16,7 @@ from tegata.errors import PhotoError
 from tegata.images import Picture, encode_image, read_photo, read_size
 from tegata.images.decoders import open_image
 from tegata.regions.extraction import MAX_PHOTO_SIDE
+from tegata.server.forms import read_form
 from tegata.server.limits import Limits
 from tegata.server.problems import Problem, busy
 from tegata.server.shapes import Upload
@@ -25,30 +24,12 @@ from tegata.server.shapes import Upload
 SomeForm = TypeVar("SomeForm", bound=BaseModel)
 
 _PHONE_FORMATS = ("JPEG", "MPO", "HEIF")  # taken up to the library's own limit
-_MAX_FIELDS = 16
-_MAX_FIELD_BYTES = 64 * 1024
 _OVERHEAD = 128 * 1024  # bytes that a request is charged for its connection's buffers
 _COMPLAINTS = {
     "missing": "is missing. Add it.",
     "extra_forbidden": "is unknown here. Leave it out.",
     "is_instance_of": "is text. Send a file, as curl -F photo=@FILE does.",
 }
-
-
-class _Parser(MultiPartParser):
-    spool_max_size = 2**62  # Never move a file to the disk.
-    _ended = False
-
-    def on_end(self) -> None:
-        self._ended = True
-
-    async def parse(self) -> FormData:
-        """Starlette would drop an unfinished last part in silence."""
-        parts = await super().parse()
-        if not self._ended:
-            await parts.close()
-            raise MultiPartException("It ends before its last boundary. Send all of it.")
-        return parts
 
 
 class Reception:
@@ -82,7 +63,7 @@ class Reception:
 
         self._held += _OVERHEAD
         try:
-            form = await _validate(await self._parse(request, metered()), shape)
+            form = _validate(await self._parse(request, metered()), shape)
             with self.place():
                 yield form
         finally:
@@ -101,24 +82,15 @@ class Reception:
         picture = self._large_photos.submit(read).result() if is_large else read()
         return Picture(picture.pixels, name, {"comment": picture.comment})
 
-    async def _parse(self, request: Request, chunks: AsyncGenerator[bytes, None]) -> FormData:
-        if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-            raise Problem("bad_request", "The body is no form. Send multipart/form-data, as curl -F does.")
-        parser = _Parser(
-            request.headers,
-            chunks,
-            max_files=self._limits.photos,
-            max_fields=_MAX_FIELDS,
-            max_part_size=_MAX_FIELD_BYTES,
-        )
+    async def _parse(
+        self, request: Request, chunks: AsyncGenerator[bytes, None]
+    ) -> dict[str, list[str | Upload]]:
         try:
             async with asyncio.timeout(self._limits.upload_seconds), aclosing(chunks):
-                return await parser.parse()
+                return await read_form(request.headers.get("content-type", ""), chunks, self._limits.photos)
         except (TimeoutError, ClientDisconnect):
             message = f"The request did not arrive within {self._limits.upload_seconds:g} s. Send it again."
             raise Problem("timeout", message, {"Connection": "close"}) from None
-        except MultiPartException as error:
-            raise Problem("bad_request", f"The form cannot be read. {error.message}") from None
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -156,18 +128,13 @@ def _has_phone_format(upload: Upload) -> bool:
         return image.format in _PHONE_FORMATS
 
 
-async def _validate(parts: FormData, shape: type[SomeForm]) -> SomeForm:
+def _validate(parts: dict[str, list[str | Upload]], shape: type[SomeForm]) -> SomeForm:
     lists = {name for name, field in shape.model_fields.items() if get_origin(field.annotation) is list}
     fields: dict[str, object] = {}
-    for name in parts:
-        values = [
-            part if isinstance(part, str) else Upload(part.filename or "", await part.read())
-            for part in parts.getlist(name)
-        ]
+    for name, values in parts.items():
         if len(values) > 1 and name not in lists:
             raise Problem("invalid_request", f"The field '{name}' is repeated. Send it once.")
         fields[name] = values if name in lists else values[0]
-    await parts.close()
     try:
         return shape.model_validate(fields)
     except ValidationError as error:
