@@ -89,7 +89,7 @@ def seconds(work: Callable, once: bool = True) -> float:
 def measure(job: Job, released: Path | None) -> list[float | None]:
     def under_released():
         try:
-            return seconds(partial(run, job.command, released))
+            return seconds(partial(run, job.command, released), once=not job.python)  # It compiles at first.
         except ChildProcessError:  # It lacks the feature.
             return None
 

@@ -33,3 +33,10 @@ def test_an_error_stops_an_endless_run_after_a_few_items():
 def test_parts_cover_a_length_and_one_alone_stays_on_the_thread():
     assert list(parallel.map_parts(lambda part: part, 5, 2)) == [slice(0, 2), slice(2, 4), slice(4, 5)]
     assert list(parallel.map_parts(lambda _: threading.get_ident(), 2, 2)) == [threading.get_ident()]
+
+
+def test_parts_within_a_task_start_no_more_threads():
+    def task(_):
+        return set(parallel.map_parts(lambda _: threading.get_ident(), 9, 1)) == {threading.get_ident()}
+
+    assert all(parallel.map_on_cores(task, range(3)))

@@ -1,6 +1,7 @@
 """Spread work over the cores with threads. The heavy steps release the GIL."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +13,7 @@ Result = TypeVar("Result")
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Is told the name of a stage, how many of its steps are done, and how many it has."""
 
+_WORKER = "tegata-core"
 _QUEUED_PER_THREAD = 4  # Enough to keep every core busy behind one slow item.
 
 
@@ -32,7 +34,7 @@ def map_on_cores(
     When an item raises, or the caller stops or is interrupted, the items not yet begun are dropped.
     """
     threads = usable_cores()
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="tegata")
+    pool = ThreadPoolExecutor(threads, thread_name_prefix=_WORKER)
     queued: deque[Future[Result]] = deque()
     try:
         for item in items:
@@ -46,6 +48,10 @@ def map_on_cores(
 
 
 def map_parts(function: Callable[[slice], Result], length: int, step: int) -> Iterator[Result]:
-    """Do as `map_on_cores` does with a length in slices of `step`. One slice alone starts no thread."""
+    """Do as `map_on_cores` does with a length in slices of `step`.
+
+    No thread is started for one slice alone, or within `map_on_cores`, which keeps the cores busy already.
+    """
     parts = [slice(start, min(start + step, length)) for start in range(0, length, step)]
-    return map_on_cores(function, parts) if len(parts) > 1 else map(function, parts)
+    alone = len(parts) < 2 or threading.current_thread().name.startswith(_WORKER)
+    return map(function, parts) if alone else map_on_cores(function, parts)
