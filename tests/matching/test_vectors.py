@@ -86,9 +86,9 @@ def test_the_largest_elements_do_not_saturate_and_filling_never_wins(sign):
 def test_resampling_equals_scipy(side, seed):
     random = np.random.default_rng(seed)
     images, (y, x) = random.integers(-127, 128, (2, side, side), np.int8), np.indices((side, side))
-    largest = np.array([[64 * side, 200, 200, 2, 2, 2]]).T
-    maps = random.integers(-largest, largest + 1, (2, 6, 2)) @ [1, 1j] / 128
-    places = np.tensordot(maps, [x**0, x, y, x * x, x * y, y * y], 1)
+    largest = np.array([[64 * side, 200, 2], [200, 2, 0], [2, 0, 0]])[..., None]
+    maps = random.integers(-largest, largest + 1, (2, 3, 3, 2)) @ [1, 1j] / 128
+    places = [np.polynomial.polynomial.polyval2d(y, x, each) for each in maps]
     for image, at, found in zip(images, places, resample(images, maps), strict=True):
         inside = (np.minimum(at.real, at.imag) >= 0) & (np.maximum(at.real, at.imag) < side - 1)
         assert abs(found - inside * map_coordinates(image, [at.imag, at.real], float, order=1)).max() <= 0.5

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from tegata._support.arrays import Flags, Floats, Integers, Pixels, Points
+from tegata._support.arrays import Flags, Floats, Integers
 from tegata.errors import PhotoError
-from tegata.matching.texture import GAIN, Scale, extract_texture
+from tegata.matching.texture import GAIN, Scale, Textures
 
 
 @dataclass(frozen=True)
@@ -61,19 +61,19 @@ class DistinctnessParameters:
 DISTINCTNESS = DistinctnessParameters()
 
 
-def require_distinct(region: Pixels, texture: NDArray[np.int8]) -> None:
-    """Raise `PhotoError` unless a region, with its texture at `DISTINCTNESS.scale`, could be a person's."""
-    values, detail = texture.astype(np.float32), _own_detail(region)
+def require_distinct(textures: Textures) -> None:
+    """Raise `PhotoError` unless a region could be a person's."""
+    values, detail = textures.at(DISTINCTNESS.scale).astype(np.float32), _own_detail(textures)
     covered = cv2.blur(np.abs(values), (8, 8)) > GAIN / 4
-    sparse = covered.mean() < DISTINCTNESS.least_covered
+    sparse = np.count_nonzero(covered) < DISTINCTNESS.least_covered * covered.size
     if sparse or _typical_share(detail, covered) < DISTINCTNESS.least_typical:
         raise PhotoError("Most of the region is blank, black or blown out. Take a sharp photo in even light.")
-    if _is_pattern(values, extract_texture(region, DISTINCTNESS.thumbnail).astype(np.float32)):
+    if _is_pattern(values, textures.at(DISTINCTNESS.thumbnail).astype(np.float32)):
         raise PhotoError("The region shows a regular pattern, which identifies nobody. Use a photo of skin.")
     neighbours = (detail[1:] * detail[:-1]).sum() + (detail[:, 1:] * detail[:, :-1]).sum()
     if neighbours < DISTINCTNESS.least_smooth * 2 * (detail * detail).sum():
         raise PhotoError("The region shows only noise. Take a sharp photo in more light.")
-    if _is_drawn(region):
+    if _is_drawn(textures.grey(DISTINCTNESS.thumbnail.side, DISTINCTNESS.thumbnail.side)):
         raise PhotoError(
             "The region shows print or a drawn pattern, which identifies nobody. Use a photo of skin."
         )
@@ -91,47 +91,52 @@ def _is_pattern(texture: NDArray[np.float32], thumbnail: NDArray[np.float32]) ->
     )
 
 
-def _is_drawn(region: Pixels) -> bool:
-    """Tell whether the region, or the ground between its strokes, lacks the shading that skin always has."""
+def _is_drawn(small: Floats) -> bool:
+    """Tell whether a thumbnail, or the ground between its strokes, lacks the shading that skin always has."""
 
     def blur(image: NDArray[Any], sigma: float = DISTINCTNESS.shading) -> Floats:
         return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma))
 
-    small = cv2.resize(
-        region.astype(np.float32), (DISTINCTNESS.thumbnail.side,) * 2, interpolation=cv2.INTER_AREA
-    )
     # Print has edges all over. The few of a shadow or a black corner must not count.
-    detail = _quantiles(np.abs(small - blur(small, DISTINCTNESS.thumbnail.shading)), 0.7)
-    if blur(small).std() < DISTINCTNESS.least_shaded * detail:
+    (detail,) = _quantiles(np.abs(small - blur(small, DISTINCTNESS.thumbnail.shading)), 0.7)
+    if _deviation(blur(small)) < DISTINCTNESS.least_shaded * detail:
         return True
     levels, count = np.sort(small, axis=None), int(DISTINCTNESS.ground * small.size)
     first = (levels[count:] - levels[:-count]).argmin()
     level, (darkest, brightest) = levels[first + count // 2], DISTINCTNESS.ground_levels
     spread = levels[first + count] - levels[first] + 0.5  # Rounding to grey levels adds the half.
     ground = np.abs(small - level) <= spread
-    shading = (blur((small - level) * ground)[ground] / blur(ground.astype(np.float32))[ground]).std()
+    shading = _deviation(blur((small - level) * ground)[ground] / blur(ground.astype(np.float32))[ground])
     flat = min(DISTINCTNESS.least_shaded_ground * detail, DISTINCTNESS.least_uneven_ground * spread)
     return bool(darkest < level < brightest and shading < flat)
 
 
-def _own_detail(region: Pixels) -> Floats:
+def _deviation(values: Floats) -> float:
+    return float(cv2.meanStdDev(values)[1].item())
+
+
+def _own_detail(textures: Textures) -> Floats:
     """Remove the lighting, but neither enlarge, which makes noise smooth, nor even out the contrast."""
-    height, width = np.minimum(region.shape, DISTINCTNESS.scale.side).tolist()
-    small = cv2.resize(region.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
+    small = textures.grey(*(min(side, DISTINCTNESS.scale.side) for side in textures.region.shape))
     return small - cv2.GaussianBlur(small, (0, 0), DISTINCTNESS.scale.shading)
 
 
 def _typical_share(detail: Floats, covered: Flags) -> float:
     """Give the median detail over the strongest, clear of the edges of blank parts."""
-    inner = cv2.erode(covered.astype(np.uint8), np.ones((9, 9)))
+    inner = cv2.erode(covered.view(np.uint8), np.ones((9, 9), np.uint8))
     inner = cv2.resize(inner, detail.shape[::-1], interpolation=cv2.INTER_NEAREST)
-    typical, strong = _quantiles(np.abs(detail[inner > 0]), [0.5, 0.95]) if inner.any() else (0, 1)
+    typical, strong = _quantiles(np.abs(detail[inner > 0]), 0.5, 0.95) if inner.any() else (0, 1)
     return float(typical / (strong + 1e-6))
 
 
-def _quantiles(values: Floats, shares: float | list[float]) -> Any:
+def _quantiles(values: Floats, *shares: float) -> list[float]:
     """As `np.quantile`, whose checks take several times as long as the work."""
-    return np.interp(np.multiply(shares, values.size - 1), np.arange(values.size), np.sort(values, axis=None))
+    ordered, last = np.sort(values, axis=None), values.size - 1
+    places = (divmod(share * last, 1) for share in shares)
+    return [
+        (1 - rest) * ordered.item(int(at)) + rest * ordered.item(min(int(at) + 1, last))
+        for at, rest in places
+    ]
 
 
 def _repetition(values: NDArray[np.float32], repeats: tuple[float, float]) -> float:
@@ -154,17 +159,18 @@ def _lags_between(repeats: tuple[float, float], side: int) -> tuple[int, Integer
 
 def _least_swept(values: NDArray[np.float32]) -> float:
     """Give the share of the gradients that lies along the rigid motion which changes the image least."""
-    gradients = (cv2.Scharr(values, -1, 1, 0) + 1j * np.asarray(cv2.Scharr(values, -1, 0, 1)))[1:-1, 1:-1]
-    swept = _motions(len(gradients)) * gradients.ravel()
-    along, across = swept.real @ swept.real.T, swept.imag @ swept.imag.T
-    return float(np.linalg.eigvals(np.linalg.solve(along + across + np.eye(3), along)).real.min())
+    x, y = (cv2.Scharr(values, -1, *axis)[1:-1, 1:-1].ravel() for axis in ((1, 0), (0, 1)))
+    right, down = _positions(len(values) - 2)
+    # What a shift right, a shift down and a turn sweep of each gradient, and what they leave.
+    swept = np.array([[x, y, right * y - down * x], [y, -x, -right * x - down * y]], float)
+    along, across = swept @ swept.swapaxes(1, 2)
+    shares = cv2.solve(along + across + np.eye(3), along)[1]
+    return float(cv2.eigenNonSymmetric(shares)[0].min())
 
 
 @cache
-def _motions(side: int) -> Points:
-    """A shift right, a shift down and a turn. Times a gradient, the real part is the one along it."""
-    y, x = np.indices((side, side)).reshape(2, -1) / side - 0.5
-    return np.array(np.broadcast_arrays(1, -1j, -y - 1j * x))
+def _positions(side: int) -> Floats:
+    return (np.indices((side, side), np.float32).reshape(2, -1) / side - 0.5)[::-1]
 
 
 def _alignment(values: NDArray[np.float32]) -> float:

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Pixels
+from tegata._support.compiling import kernel
 from tegata.errors import PhotoError
-from tegata.matching.distinctness import DISTINCTNESS, require_distinct
+from tegata.matching.distinctness import require_distinct
 from tegata.matching.points.correspondences import SIDE, Batch
 from tegata.matching.points.matcher import PointwiseMatcher, Template
-from tegata.matching.texture import Scale, extract_texture
+from tegata.matching.texture import Scale, Textures
 from tegata.matching.vectors.nearest import LARGEST, Candidates, Queries, find_nearest
 
 
@@ -62,10 +63,8 @@ class SiftMatcher(PointwiseMatcher):
     template_type = TEMPLATE
 
     def template(self, region: Pixels) -> Template:
-        require_distinct(region, extract_texture(region, DISTINCTNESS.scale))
-        smooth = cv2.GaussianBlur(
-            extract_texture(region, SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing
-        )
+        require_distinct(textures := Textures(region))
+        smooth = cv2.GaussianBlur(textures.at(SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing)
         image = np.rint(smooth + 128).astype(np.uint8)
         sift = cv2.SIFT.create(contrastThreshold=SIFT.contrast, edgeThreshold=SIFT.edge)
         found = sorted(sift.detect(image), key=lambda each: (-each.response, each.pt, each.angle))
@@ -93,19 +92,29 @@ class SiftMatcher(PointwiseMatcher):
             references["size"].clip(0, SIFT.keypoints),
             references["points"].copy().view(np.complex64)[..., 0],
         )
-        descriptors = references["descriptors"].copy()
-        queries = Queries.of(descriptors.reshape(-1, 1, descriptors.shape[2]), np.arange(positions.size))
-        lengths, present = _squared_lengths(descriptors), np.arange(SIFT.keypoints) < sizes[:, None]
+        descriptors = references["descriptors"].copy().reshape(positions.size, -1)
+        queries = Queries.of(descriptors[:, None], np.arange(positions.size))
+        lengths, present = _squared_lengths(descriptors), (np.arange(SIFT.keypoints) < sizes[:, None]).ravel()
         for probe in probes:
             # |a - b|^2 = |a|^2 - 2 (a.b - |b|^2 / 2), so the nearest has the highest product plus offset.
-            own = probe["descriptors"][: probe["size"]]
-            nearest = find_nearest(queries, Candidates.of(own, -(_squared_lengths(own) // 2)))
-            best, runner_up, partners = (each.reshape(positions.shape) for each in nearest)
-            best, runner_up = (lengths - 2 * each for each in (best, runner_up))
-            kept = present & (SIFT.ratio * best < runner_up)
-            found = probe["points"].view(np.complex64)[partners[kept], 0]
-            yield Batch.gather(kept, positions[kept], found, True, sizes, len(own))
+            own = probe["descriptors"][: probe["size"]].copy()
+            best, runner_up, partners = find_nearest(
+                queries, Candidates.of(own, -(_squared_lengths(own) // 2))
+            )
+            kept = present & (SIFT.ratio * (lengths - 2 * best) < lengths - 2 * runner_up)
+            listed = np.flatnonzero(kept)
+            found = probe["points"].view(np.complex64)[partners[listed], 0]
+            yield Batch.gather(
+                kept.reshape(positions.shape), positions.take(listed), found, True, sizes, len(own)
+            )
 
 
+@kernel
 def _squared_lengths(descriptors: NDArray[np.int8]) -> NDArray[np.int32]:
-    return np.einsum("...k,...k", descriptors, descriptors, dtype=np.int32)
+    lengths = np.empty(len(descriptors), np.int32)
+    for row in range(len(descriptors)):
+        total = np.int32(0)
+        for at in range(descriptors.shape[1]):
+            total = np.int32(total + descriptors[row, at] * descriptors[row, at])
+        lengths[row] = total
+    return lengths

@@ -17,7 +17,7 @@ from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.points.correspondences import Batch
 from tegata.matching.points.matcher import PAPER_SCORES, PointwiseMatcher, Template
-from tegata.matching.texture import extract_reliefs, extract_texture
+from tegata.matching.texture import Textures
 
 
 class PocMatcher(PointwiseMatcher):
@@ -33,20 +33,8 @@ class PocMatcher(PointwiseMatcher):
         return (*PAPER_SCORES, "agreement") if self.ransac else ("agreement", *PAPER_SCORES)
 
     def template(self, region: Pixels) -> Template:
-        fine = extract_texture(region, POC.fine.scale)
-        require_distinct(region, fine)
-        return self._describe(region, fine)
-
-    def _describe(self, region: Pixels, fine: NDArray[np.int8]) -> Template:
-        layout = make_layout()
-        fine = np.pad(fine, FINE_MARGIN)
-        coarse = extract_texture(region, POC.coarse.scale)
-        reliefs = extract_reliefs(region, POC.coarse.side, MARKS.reliefs)
-        leaning = find_leaning(coarse)
-        coarse, *reliefs = (np.pad(layer, POC.overhang) for layer in (coarse, *reliefs))
-        coarse_spectra = describe(coarse.astype(np.int16), layout.coarse.corners, layout.coarse.basis)
-        fine_spectra = describe(fine.astype(np.int16), layout.fine.corners, layout.fine.basis)
-        return np.array((coarse, *reliefs, fine, coarse_spectra, fine_spectra, leaning, 0), TEMPLATE)
+        require_distinct(textures := Textures(region))
+        return _make_template(textures)
 
     def placed(self, template: Template, centre: complex, edge: complex) -> Template:
         template = template.copy()
@@ -65,7 +53,7 @@ class PocMatcher(PointwiseMatcher):
 
     def warm(self) -> None:
         noise = np.random.default_rng(0).normal(size=(POC.fine.side,) * 2)
-        template = self._describe((128 + 20 * noise).astype(np.uint8), (30 * noise).astype(np.int8))
+        template = _make_template(Textures((128 + 20 * noise).astype(np.uint8)))
         self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
         self.score_sketches(template, np.frombuffer(self.sketch(template).tobytes(), np.uint8)[None])
 
@@ -83,3 +71,17 @@ class PocMatcher(PointwiseMatcher):
         if "agreement" in names:
             scores["agreement"] = score_either_way(probes, references)
         return scores
+
+
+def _make_template(textures: Textures) -> Template:
+    template, layout = np.zeros((), TEMPLATE), make_layout()
+    coarse, fine = slice(POC.overhang, -POC.overhang), slice(FINE_MARGIN, -FINE_MARGIN)
+    template["coarse_texture"][coarse, coarse] = textures.at(POC.coarse.scale)
+    template["fine_texture"][fine, fine] = textures.at(POC.fine.scale)
+    reliefs = textures.reliefs(POC.coarse.side, MARKS.reliefs)
+    template["near_relief"][coarse, coarse], template["broad_relief"][coarse, coarse] = reliefs
+    template["leaning"] = find_leaning(textures.at(POC.coarse.scale))
+    for level in (layout.coarse, layout.fine):
+        texture = template[f"{level.name}_texture"].astype(np.int16)
+        template[f"{level.name}_spectra"] = describe(texture, level.corners, level.basis)
+    return template

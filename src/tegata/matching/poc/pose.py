@@ -67,13 +67,14 @@ def move(poses: Poses, points: Points) -> Points:
 def undo_poses(textures: NDArray[np.int8], side: int, poses: Poses) -> NDArray[np.int16]:
     """Resample probes' textures, which were `side` wide before their padding, to lie as the references do."""
     mixing, unmoved = _tabulate_pixels(textures.shape[1], side)
-    return resample(textures, (poses[:, None] @ mixing)[:, 0] + unmoved)
+    return resample(textures, (poses[:, None] @ mixing + unmoved).reshape(-1, 3, 3))
 
 
 @cache
 def _tabulate_pixels(padded: int, side: int) -> tuple[Points, Points]:
     """Give each term of a pose, and the map that moves nothing, as `resample` takes maps."""
-    x, y = np.indices((3, 3)).reshape(2, -1)
-    powers = np.column_stack([x**0, x, y, x * x, x * y, y * y])
-    terms = make_terms((x + 1j * y - (1 + 1j) * (padded - 1) / 2) / side)
-    return (np.linalg.pinv(powers) @ terms * side).T.copy(), np.array([0, 1, 1j, 0, 0, 0])
+    y, x = np.indices((3, 3)).reshape(2, -1)
+    pixels, powers = x + 1j * y, x[:, None] ** x * y[:, None] ** y
+    terms = make_terms((pixels - (1 + 1j) * (padded - 1) / 2) / side)
+    maps = np.linalg.solve(powers, np.column_stack([terms * side, pixels])).T.astype(complex, order="C")
+    return maps[:-1], maps[-1]

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from tegata._support.arrays import Floats
+from tegata._support.arrays import Floats, Integers
 from tegata._support.compiling import kernel
 from tegata.matching.poc.layout import NEIGHBOURS, make_layout
 from tegata.matching.poc.parameters import POC
 from tegata.matching.poc.spectra import Peaks
 
 _POINTS, _MARGIN, _ZERO = POC.grid**2, max(NEIGHBOURS), np.float32(0)
+_STEPS = np.array(NEIGHBOURS)
 
 
 def find_support(peaks: Peaks, floor: float, slack: float) -> Floats:
@@ -20,29 +21,43 @@ def find_support(peaks: Peaks, floor: float, slack: float) -> Floats:
         floor: Only what a peak has above this height counts.
         slack: Two displacements that differ by this much, on a grid step of 1, are not alike at all.
     """
-    weights = make_layout().tightness / slack**2
-    return _add_neighbours(peaks.heights.ravel(), peaks.shifts.ravel().view(np.float32), floor, weights)
+    support, weights = np.zeros(peaks.heights.shape, np.float32), make_layout().tightness / slack**2
+    (excess, x, y), shifts = np.zeros((3, support.size + 2 * _MARGIN), np.float32), peaks.shifts.ravel()
+    _add_neighbours(
+        peaks.heights.ravel(), shifts.view(np.float32), floor, _STEPS, weights, excess, x, y, support
+    )
+    return support
 
 
 @kernel
-def _add_neighbours(heights: Floats, shifts: Floats, floor: float, weights: Floats) -> Floats:
+def _add_neighbours(
+    heights: Floats,
+    shifts: Floats,
+    floor: float,
+    steps: Integers,
+    weights: Floats,
+    excess: Floats,
+    x: Floats,
+    y: Floats,
+    support: Floats,
+) -> None:
     """With a margin round the points of all pairs, each neighbour lies a fixed step away."""
-    size = len(heights) + 2 * _MARGIN
-    excess, x, y = np.zeros(size, np.float32), np.zeros(size, np.float32), np.zeros(size, np.float32)
     for at in range(len(heights)):
         to = np.uintp(at + _MARGIN)
         excess[to] = max(heights[at] - np.float32(floor), _ZERO)
         x[to], y[to] = shifts[np.uintp(2 * at)], shifts[np.uintp(2 * at + 1)]
-    support = np.zeros((len(heights) // _POINTS, _POINTS), np.float32)
     for pair in range(len(support)):
-        for neighbour, step in enumerate(NEIGHBOURS):
+        for neighbour in range(len(steps)):
+            first, step = pair * _POINTS + _MARGIN, steps[neighbour]
             for point in range(_POINTS):
-                own = pair * _POINTS + point + _MARGIN
-                a, b, weight = np.uintp(own), np.uintp(own + step), weights[neighbour, point]
+                a, b, weight = (
+                    np.uintp(first + point),
+                    np.uintp(first + step + point),
+                    weights[neighbour, point],
+                )
                 gap = (x[a] - x[b]) * (x[a] - x[b]) + (y[a] - y[b]) * (y[a] - y[b])
                 likeness = max(np.float32(weight > 0) - gap * weight, _ZERO)
                 support[pair, point] += excess[a] * excess[b] * likeness * likeness
-    return support
 
 
 def pool_support(heights: Floats, support: Floats, left_out: float) -> Floats:

@@ -73,11 +73,14 @@ class Batch(NamedTuple):
         probe_points: int,
     ) -> "Batch":
         """Take the `kept` of (references, capacity) points, listed with where each was found in the probe."""
-        sizes, moves = np.count_nonzero(kept, axis=1), found - own
-        points = np.zeros((len(kept), 5, kept.shape[1]), np.float32)
-        used = np.arange(kept.shape[1]) < sizes[:, None]
+        (count, capacity), moves = kept.shape, found - own
+        sizes = kept.sum(axis=1, dtype=np.uint16).astype(np.intp)
+        points = np.zeros((count, 5, capacity), np.float32)
+        used = np.arange(len(own)) + np.repeat(
+            np.arange(count) * 5 * capacity + sizes - sizes.cumsum(), sizes
+        )
         for row, values in enumerate((own.real, own.imag, moves.real, moves.imag, matched)):
-            points[:, row][used] = values
+            points.ravel()[row * capacity :][used] = values
         return cls(points, sizes, reference_points, probe_points)
 
     def pair(self, index: int) -> Correspondences:

@@ -24,42 +24,42 @@ from tegata.matching.vectors.lanes import (
 
 _WEIGHT_BITS, _FINER = 7, 12  # of a pixel's weight, and those that a position has beyond them
 _WEIGHT, _PIXEL = 2**_WEIGHT_BITS, 2 ** (_WEIGHT_BITS + _FINER)
-_FARTHEST = 4000  # pixels that a position can hold
+_FARTHEST = 4000.0  # pixels that a position can hold
 
 
 def resample(images: NDArray[np.int8], maps: NDArray[np.complex128]) -> NDArray[np.int16]:
-    """Give the pixel at (x, y) from the place that a map of the second degree gives, or 0 if that is outside.
+    """Give the pixel at (x, y) from the place that a polynomial gives, or 0 if that is outside.
 
     Args:
         images: (images, side, side)
-        maps: (images, 6) the factors of 1, x, y, x x, x y and y y, which sum to the place as x + iy.
+        maps: (images, 3, 3) the factor of each power of y and of x. The sum is the place as x + iy.
     """
-    columns = np.arange(images.shape[1] + -images.shape[1] % WIDTH, dtype=np.int32)
-    return _resample(images.ravel(), maps.view(float), columns, images.shape[1])[: images.size].reshape(
-        images.shape
-    )
-
-
-@kernel
-def _fix(pixels: float) -> np.int32:
-    return np.int32(np.rint(min(max(pixels, -_FARTHEST), _FARTHEST) * _PIXEL))
+    side = images.shape[1]
+    columns = np.arange(side + -side % WIDTH, dtype=np.int32)
+    found = np.empty(images.size + WIDTH, np.int16)  # Each row spills over into the next, before its turn.
+    courses, squares = np.empty((6, side), np.int32), np.zeros(side * side + 1, np.uint16)
+    _resample(images.ravel(), maps.reshape(-1, 9).view(float), columns, courses, squares, found)
+    return found[: images.size].reshape(images.shape)
 
 
 @kernel
 def _resample(
-    images: NDArray[np.int8], maps: Floats, columns: NDArray[np.int32], side: int
-) -> NDArray[np.int16]:
-    # Each row spills over into the next, before that one's turn.
-    found = np.empty(len(maps) * side * side + WIDTH, np.int16)
-    courses, squares = np.empty((6, side), np.int32), np.zeros(side * side + 1, np.uint16)
+    images: NDArray[np.int8],
+    maps: Floats,
+    columns: NDArray[np.int32],
+    courses: NDArray[np.int32],
+    squares: NDArray[np.uint16],
+    found: NDArray[np.int16],
+) -> None:
+    side = courses.shape[1]
     last, fraction, weight = spread(side - 1), spread(_WEIGHT - 1), spread(_WEIGHT)
     for image in range(len(maps)):
-        for axis in range(2):
+        # Along a row, x and y are polynomials of the column. These are their factors in each row.
+        for term in range(6):
+            constant, linear, squared = maps[image, term], maps[image, 6 + term], maps[image, 12 + term]
             for row in range(side):
-                start = maps[image, axis] + row * (maps[image, 4 + axis] + row * maps[image, 10 + axis])
-                courses[axis, row] = _fix(start)
-                courses[2 + axis, row] = _fix(maps[image, 2 + axis] + row * maps[image, 8 + axis])
-                courses[4 + axis, row] = _fix(maps[image, 6 + axis])
+                pixels = min(max(constant + row * (linear + row * squared), -_FARTHEST), _FARTHEST)
+                courses[term, row] = np.int32(np.rint(pixels * _PIXEL))
         # With each pixel beside the one under it, the four round a place share a word.
         for at in range(side * side - side):
             upper = np.uintp(image * side * side + at)
@@ -80,4 +80,3 @@ def _resample(
                 value = add(pair_products(byte_products(down, square), across), spread(_WEIGHT**2 // 2))
                 value = both(shift_right(value, spread(2 * _WEIGHT_BITS)), inside)
                 store(found, (image * side + row) * side + first, value)
-    return found
