@@ -27,7 +27,7 @@ class MixtureParameters(NamedTuple):
 
 MIXTURE = MixtureParameters()
 
-_STRETCH = 16  # points are padded to a multiple of this, so that loops over them have no remainder
+_LANES = 64  # pairs that are fitted together, always as many, so that no rounding depends on the batch
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
 
@@ -43,19 +43,24 @@ def fit_mixture(displacements: Floats) -> Mixture | None:
     """Fit the mixture to (points, 2) displacements. There is none for fewer points than components."""
     if len(displacements) < MIXTURE.components:
         return None
-    return _fit(*np.ascontiguousarray(displacements.T, np.float32))
+    x, y = np.ascontiguousarray(displacements.T[:, None], np.float32)
+    fitted = _fit_all(x, y, np.array([len(displacements)]))[..., 0]
+    return Mixture(fitted[0], fitted[1:3].T, fitted[3:].T)
 
 
-@kernel
 def heaviest_heights(points: Floats, sizes: Integers) -> Floats:
     """Give the height of the heaviest Gaussian for each pair of a `Batch`, or 0 where there is no mixture."""
-    heights = np.zeros(len(points), np.float32)
-    for pair, size in enumerate(sizes):
-        if size >= MIXTURE.components:
-            weights, _, variances = _fit(points[pair, DX, :size], points[pair, DY, :size])
-            heaviest = weights.argmax()
-            heights[pair] = 1 / (2 * np.pi * np.sqrt(variances[heaviest, 0] * variances[heaviest, 1]))
-    return heights
+    weights, _, _, wide, tall = _fit_all(points[:, DX].copy(), points[:, DY].copy(), sizes)
+    heaviest = weights.argmax(axis=0), np.arange(len(sizes))
+    return (sizes >= MIXTURE.components) / (2 * np.pi * np.sqrt(wide[heaviest] * tall[heaviest]))
+
+
+def _fit_all(x: Floats, y: Floats, sizes: Integers) -> Floats:
+    """Give (5, components, pairs): the weights, two means and two variances. Too few points get ones."""
+    order = np.argsort(sizes)[np.count_nonzero(sizes < MIXTURE.components) :]
+    fitted = np.ones((5, MIXTURE.components, len(sizes)), np.float32)
+    _fit(x, y, sizes, np.append(order, order[-1:].repeat(-len(order) % _LANES)), fitted)
+    return fitted
 
 
 @kernel
@@ -85,51 +90,88 @@ def seed_mixture(x: Floats, y: Floats) -> Mixture:
 
 
 @kernel
-def _fit(x: Floats, y: Floats) -> Mixture:
-    mixture = seed_mixture(x, y)
-    padded = np.zeros((3, (len(x) + _STRETCH - 1) // _STRETCH * _STRETCH), np.float32)
-    for point in range(len(x)):
-        padded[0, point], padded[1, point], padded[2, point] = x[point], y[point], 1
-    shares = np.empty((MIXTURE.components + 1, padded.shape[1]), np.float32)
-    for _ in range(MIXTURE.rounds):
-        _expect(padded, mixture, shares)
-        _maximise(padded, shares, len(x), mixture)
-    return mixture
+def _fit(x: Floats, y: Floats, sizes: Integers, order: Integers, fitted: Floats) -> None:
+    """Fit `_LANES` pairs side by side, which have about as many points since they come in order of size."""
+    points = np.empty((x.shape[1], 3, _LANES), np.float32)
+    mixtures = np.empty((MIXTURE.components, 5, _LANES), np.float32)
+    sums = np.empty((MIXTURE.components, 5, _LANES), np.float32)
+    shares = np.empty((x.shape[1], MIXTURE.components + 1, _LANES), np.float32)
+    counts = np.empty(_LANES, np.float32)
+    for first in range(0, len(order), _LANES):
+        longest = sizes[order[first + _LANES - 1]]
+        for lane in range(_LANES):
+            pair = order[first + lane]
+            counts[lane] = size = sizes[pair]
+            weights, means, variances = seed_mixture(x[pair, :size], y[pair, :size])
+            for k in range(MIXTURE.components):
+                mixtures[k, 0, lane] = weights[k]
+                mixtures[k, 1, lane], mixtures[k, 2, lane] = means[k, 0], means[k, 1]
+                mixtures[k, 3, lane], mixtures[k, 4, lane] = variances[k, 0], variances[k, 1]
+            for point in range(longest):
+                points[point, 0, lane], points[point, 1, lane] = x[pair, point], y[pair, point]
+                points[point, 2, lane] = point < size
+        for _ in range(MIXTURE.rounds):
+            _expect(points, longest, mixtures, sums, shares)
+            _maximise(points, longest, shares, counts, sums, mixtures)
+        for lane in range(_LANES):
+            for k in range(MIXTURE.components):
+                for part in range(5):
+                    fitted[part, k, order[first + lane]] = mixtures[k, part, lane]
 
 
 @kernel
-def _expect(points: Floats, mixture: Mixture, shares: Floats) -> None:
-    """Write each component's weighted density at each point, and in the last row what normalises them."""
-    for point in range(points.shape[1]):
-        shares[MIXTURE.components, point] = 0
-    for component in range(MIXTURE.components):
-        mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
-        over_x, over_y = _HALF / mixture.variances[component, 0], _HALF / mixture.variances[component, 1]
-        height = mixture.weights[component] * np.sqrt(over_x * over_y)
-        for point in range(points.shape[1]):
-            x, y = points[0, point] - mean_x, points[1, point] - mean_y
-            shares[component, point] = height * _decay(x * x * over_x + y * y * over_y)
-            shares[MIXTURE.components, point] += shares[component, point]
-    for point in range(points.shape[1]):
-        shares[MIXTURE.components, point] = points[2, point] / shares[MIXTURE.components, point]
+def _expect(points: Floats, longest: int, mixtures: Floats, bells: Floats, shares: Floats) -> None:
+    """Write each component's weighted density at each point, and after them what normalises these."""
+    for k in range(MIXTURE.components):
+        for lane in range(_LANES):
+            over_x, over_y = _HALF / mixtures[k, 3, lane], _HALF / mixtures[k, 4, lane]
+            bells[k, 0, lane] = mixtures[k, 0, lane] * np.sqrt(over_x * over_y)
+            bells[k, 1, lane], bells[k, 2, lane] = over_x, over_y
+    for point in range(longest):
+        for lane in range(_LANES):
+            total = np.float32(0)
+            for k in range(MIXTURE.components):
+                x, y = (
+                    points[point, 0, lane] - mixtures[k, 1, lane],
+                    points[point, 1, lane] - mixtures[k, 2, lane],
+                )
+                share = bells[k, 0, lane] * _decay(x * x * bells[k, 1, lane] + y * y * bells[k, 2, lane])
+                shares[point, k, lane], total = share, total + share
+            shares[point, MIXTURE.components, lane] = points[point, 2, lane] / total
 
 
 @kernel
-def _maximise(points: Floats, shares: Floats, count: int, mixture: Mixture) -> None:
-    for component in range(MIXTURE.components):
-        mean_x, mean_y = mixture.means[component, 0], mixture.means[component, 1]
-        total = np.float32(1e-6)
-        sum_x = sum_y = sum_xx = sum_yy = np.float32(0)
-        for point in range(points.shape[1]):
-            share = shares[component, point] * shares[MIXTURE.components, point]
-            x, y = points[0, point] - mean_x, points[1, point] - mean_y
-            total, sum_x, sum_y = total + share, sum_x + share * x, sum_y + share * y
-            sum_xx, sum_yy = sum_xx + share * x * x, sum_yy + share * y * y
-        move_x, move_y = sum_x / total, sum_y / total
-        mixture.weights[component] = total / count
-        mixture.means[component, 0], mixture.means[component, 1] = mean_x + move_x, mean_y + move_y
-        mixture.variances[component, 0] = (sum_xx + MIXTURE.prior_scatter) / total - move_x * move_x
-        mixture.variances[component, 1] = (sum_yy + MIXTURE.prior_scatter) / total - move_y * move_y
+def _maximise(
+    points: Floats, longest: int, shares: Floats, counts: Floats, sums: Floats, mixtures: Floats
+) -> None:
+    for k in range(MIXTURE.components):
+        for part in range(5):
+            for lane in range(_LANES):
+                sums[k, part, lane] = 0
+    for point in range(longest):
+        for k in range(MIXTURE.components):
+            for lane in range(_LANES):
+                share = shares[point, k, lane] * shares[point, MIXTURE.components, lane]
+                x, y = (
+                    points[point, 0, lane] - mixtures[k, 1, lane],
+                    points[point, 1, lane] - mixtures[k, 2, lane],
+                )
+                sums[k, 0, lane] += share
+                sums[k, 1, lane] += share * x
+                sums[k, 2, lane] += share * y
+                sums[k, 3, lane] += share * x * x
+                sums[k, 4, lane] += share * y * y
+    for k in range(MIXTURE.components):
+        for lane in range(_LANES):
+            total = sums[k, 0, lane] + np.float32(1e-6)
+            mixtures[k, 0, lane] = total / counts[lane]
+            for axis in range(1, 3):
+                move, scatter = (
+                    sums[k, axis, lane] / total,
+                    sums[k, axis + 2, lane] + np.float32(MIXTURE.prior_scatter),
+                )
+                mixtures[k, axis, lane] += move
+                mixtures[k, axis + 2, lane] = scatter / total - move * move
 
 
 @kernel
