@@ -102,12 +102,18 @@ def _make_plan(how: Pass) -> Plan:
     tried = (moves @ [1, how.lattice[0]] % how.lattice[1] == 0) & ((moves**2).sum(axis=2) <= POC.reach**2)
     points, places = map(np.copy, np.nonzero(tried))
     packed = (moves[tried] + POC.reach) @ [2**MOVE_DIGITS, 1]
-    changes = packed ^ np.roll(packed, 1) * (points == np.roll(points, 1))
+    changed = packed ^ np.roll(packed, 1) * (points == np.roll(points, 1))
     starts, weights = (
         np.searchsorted(points, np.arange(POINTS + 1)),
         tightness[tightness > 0] / SKETCH.slack**2,
     )
-    return Plan(starts, places, changes, *_mirror_bits(), links, weights, how.floor)
+    lists = [
+        np.flatnonzero(each >> digit & 1)
+        for each in np.split(changed, starts[1:-1])
+        for digit in range(2 * MOVE_DIGITS)
+    ]
+    changes = np.concatenate(lists), np.cumsum([0, *map(len, lists)])
+    return Plan(starts, places, *changes, *_mirror_bits(), links, weights, how.floor)
 
 
 def _mirror_bits() -> tuple[Integers, Integers]:

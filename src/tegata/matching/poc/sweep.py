@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from tegata._support.arrays import Floats, Integers
 from tegata._support.compiling import kernel
 from tegata.matching.poc.parameters import POC, SKETCH
-from tegata.matching.vectors.lanes import WIDTH, both, differ, load, spread, store
+from tegata.matching.vectors.lanes import WIDTH, both, differ, either, load, spread, store
 from tegata.matching.vectors.planes import (
     ITEMS,
     REGISTER,
     SPAN,
-    lowest_one,
     make_lowering,
     make_planes,
     prefetch,
@@ -41,8 +40,9 @@ class Plan(NamedTuple):
     Attributes:
         starts: (points + 1,) where each point's trials begin.
         places: (trials,) of the probe.
-        changes: (trials,) the digits in which its move differs from the one before, or from 0 for a point's
-            first. A move is x above y, each plus the reach.
+        changes: For each point and each digit of a move, which of the point's trials differ in it from the
+            one before, or the first from 0. A move is x above y, each plus the reach.
+        bounds: (points * digits + 1,) where each of those lists begins.
         partners, flips: (bits,) which bit takes each one's place in a mirror, and -1 if it flips.
         links: (links, 2) the pairs of points that are neighbours.
         weights: (links,) their tightness over the square of the slack.
@@ -51,6 +51,7 @@ class Plan(NamedTuple):
     starts: Integers
     places: Integers
     changes: Integers
+    bounds: Integers
     partners: Integers
     flips: Integers
     links: Integers
@@ -85,7 +86,7 @@ def sweep(words: NDArray[np.int32], views: Integers, picks: NDArray[np.uint8], p
     group = _Group(np.empty(2 * ITEMS, np.intp), *map(make_planes, sizes))
     group.block[NO_PLANE * WIDTH :] = -1
     peaks = make_planes(POINTS * 3 * _BATCH // WIDTH).view(np.float32)
-    scores = np.zeros(len(views) + _BATCH, np.float32)
+    scores = make_planes(-(-(len(views) + _BATCH) // WIDTH)).view(np.float32)
     _sweep(words, views, picks * np.uint16(WIDTH), plan, group, peaks, scores)
     return scores[: len(views)]
 
@@ -160,13 +161,14 @@ def _find_block(point: int, picks: Integers, plan: Plan, group: _Group, words: I
         store(group.found, found + digit * WIDTH, least[digit] if digit < _DIGITS else spread(0))
     # The best move is the sum of the changes up to the last trial that lowered the count.
     reached = spread(0)
-    for trial in range(stop - 1, start - 1, -1):
-        lowered, change = load(group.lowered, (trial - start) * WIDTH), plan.changes[np.uintp(trial)]
-        reached = differ(differ(reached, lowered), both(reached, lowered))
-        while change:
-            at = found + (_DIGITS + lowest_one(change)) * WIDTH
-            store(group.found, at, differ(load(group.found, at), reached))
-            change &= change - 1
+    for to in range((stop - start - 1) * WIDTH, -1, -WIDTH):
+        reached = either(reached, load(group.lowered, to))
+        store(group.lowered, to, reached)
+    for digit in range(2 * MOVE_DIGITS):
+        move, at = spread(0), np.uintp(point * 2 * MOVE_DIGITS + digit)
+        for change in range(plan.bounds[at], plan.bounds[at + np.uintp(1)]):
+            move = differ(move, load(group.lowered, plan.changes[np.uintp(change)] * WIDTH))
+        store(group.found, found + (_DIGITS + digit) * WIDTH, move)
     turn_bits(group.found, found)
 
 

@@ -77,6 +77,7 @@ times = _elementwise(lambda builder, first, second: builder.mul(first, second))
 below = _elementwise(lambda builder, *values: builder.sext(builder.icmp_unsigned("<", *values), _VECTOR))
 """All bits where the first is not negative and less than the second, and none elsewhere."""
 both = _elementwise(lambda builder, first, second: builder.and_(first, second))
+either = _elementwise(lambda builder, first, second: builder.or_(first, second))
 larger = _elementwise(lambda builder, *values: _choose(builder, ">", *values))
 smaller = _elementwise(lambda builder, *values: _choose(builder, "<", *values))
 differ = _elementwise(lambda builder, first, second: builder.xor(first, second))

@@ -178,12 +178,6 @@ def make_lowering(picked: int) -> Any:
 
 
 @_operation
-def lowest_one(typing: Any, number: Any) -> Any:
-    """Give the position of the lowest bit that is set in a number."""
-    return number(number), lambda context, builder, signature, values: builder.cttz(*values, cgutils.true_bit)
-
-
-@_operation
 def prefetch(typing: Any, array: Any, start: Any) -> Any:
     """Ask for the line of memory at a flat index, which need not be valid, without waiting for it."""
 
