@@ -122,12 +122,26 @@ class Access:
 
     def verify(self, caller: Caller, person: str, shown: Shown, fmr: float) -> Decision:
         """Decide on a claim. To a terminal, someone unknown is no match."""
+        return self.weigh_claim(caller, person, shown, fmr)()
+
+    def identify(self, caller: Caller, shown: Shown, fmr: float) -> Identification:
+        """Tell who is shown. Failures count against the caller's token."""
+        return self.weigh_search(caller, shown, fmr)()
+
+    def weigh_claim(self, caller: Caller, person: str, shown: Shown, fmr: float) -> Callable[[], Decision]:
+        """Do the part of `verify` that keeps a core busy, and return the rest, which waits for a commit."""
 
         def look_up(contents: Contents) -> tuple[bool, str]:
             """An unknown name is matched with someone else, which takes as long and fails alike."""
             person = _enrolled_as(contents, name)
             matched = contents.stand_in(person or name) or name
             return matched == person, matched
+
+        def refuse(error: UnknownPersonError) -> Decision:
+            settle(lambda _: refusal)
+            if caller.is_admin:
+                raise error
+            return refusal
 
         name, shown = checked_name(person), self.gallery.examine(shown)
         is_theirs, matched = (True, name) if caller.is_admin else self.reads.run(look_up)
@@ -138,21 +152,16 @@ class Access:
         try:
             with self._scoring(caller):
                 decide = self.gallery.weigh_claim(matched, shown, fmr)
-        except UnknownPersonError:
-            settle(lambda _: refusal)
-            if caller.is_admin:
-                raise
-            return refusal
-        return settle(decide if is_theirs else lambda fmr: (decide(fmr), refusal)[1])
+        except UnknownPersonError as error:
+            return partial(refuse, error)
+        return partial(settle, decide if is_theirs else lambda fmr: (decide(fmr), refusal)[1])
 
-    def identify(self, caller: Caller, shown: Shown, fmr: float) -> Identification:
-        """Tell who is shown. Failures count against the caller's token."""
-        shown = self.gallery.examine(shown)
+    def weigh_search(self, caller: Caller, shown: Shown, fmr: float) -> Callable[[], Identification]:
+        """The same for `identify`."""
+        shown, trace = self.gallery.examine(shown), Trace("attempts", "token", caller.grant.id)
         with self._scoring(caller):
             decide = self.gallery.weigh_search(shown, fmr)
-        return self._settle(
-            caller, "identify", Trace("attempts", "token", caller.grant.id), shown, fmr, decide
-        )
+        return partial(self._settle, caller, "identify", trace, shown, fmr, decide)
 
     def _admin(self, caller: Caller) -> str:
         if not (caller.is_admin and caller.grant in self.grants()):

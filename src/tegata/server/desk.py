@@ -1,6 +1,7 @@
 """Does the routes' work outside the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -17,6 +18,9 @@ from tegata.server.uploads import Reception
 
 Result = TypeVar("Result")
 
+_BEAT = 0.1  # seconds
+_BACKLOG = 5  # Jobs for each worker, which keep it busy for about a beat.
+
 
 class Desk:
     """What the routes share. `fmr` is for terminals, and for admins who name none."""
@@ -31,9 +35,10 @@ class Desk:
         self.metrics = Metrics(self.access, with_webhook=receiver is not None)
         self.fmr = fmr
         self.reception = Reception(limits)
+        self._jobs = 0
         self._room = asyncio.Semaphore(limits.questions)
-        # One thread more than cores, since one is often waiting for a commit.
-        self._workers = ThreadPoolExecutor(usable_cores() + 1, "tegata-worker")
+        # No more than cores: each further busy thread makes all of them wait longer for the GIL.
+        self._workers = ThreadPoolExecutor(usable_cores(), "tegata-worker")
         # More than the queue holds attempts, so that a check of a token never waits for matching.
         self._askers = ThreadPoolExecutor(2 * limits.queue, "tegata-asker")
 
@@ -44,7 +49,16 @@ class Desk:
 
     async def work(self, job: Callable[[], Result]) -> Result:
         """Run what keeps a core busy."""
-        return await asyncio.wrap_future(self._workers.submit(job))
+        self._jobs += 1
+        try:
+            return await asyncio.wrap_future(self._workers.submit(job))
+        finally:
+            self._jobs -= 1
+
+    async def keep_step(self) -> None:
+        """While the workers have a backlog, wait for the next beat, so that many answers share one commit."""
+        if self._jobs >= _BACKLOG * usable_cores():
+            await asyncio.sleep(-time.monotonic() % _BEAT)
 
     async def ask(self, question: Callable[[], Result], *, at_once: bool = False) -> Result:
         """Run a call of `access`, which mostly waits for the store.

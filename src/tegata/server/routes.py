@@ -1,6 +1,8 @@
 """The routes of the API, and who may call them."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
@@ -12,6 +14,7 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from tegata.access import Caller
 from tegata.gallery import Event, Member, Probe
 from tegata.gallery.events import csv_lines
+from tegata.gallery.shown import Answer
 from tegata.server import shapes
 from tegata.server.desk import Desk
 from tegata.server.problems import STATUSES, Problem
@@ -107,8 +110,8 @@ async def verify(request: Request, desk: AtDesk, caller: Known) -> shapes.Verifi
     """Tell whether a photo shows a person. To a terminal, an unknown person is no match."""
     async with desk.reception.form(request, shapes.VerifyForm) as form:
         fmr = _choose_fmr(desk, caller, form)
-        probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
-        decision = await desk.ask(lambda: desk.access.verify(caller, form.person, probe, fmr))
+        weigh = partial(desk.access.weigh_claim, caller, form.person, fmr=fmr)
+        probe, decision = await _decide(desk, caller, form, weigh)
         told = caller.view(decision)
         return shapes.Verified(**told, **await _region(desk, form, probe))
 
@@ -118,8 +121,7 @@ async def identify(request: Request, desk: AtDesk, caller: Known) -> list[shapes
     """Tell whom a photo shows, if anybody, in a list of one."""
     async with desk.reception.form(request, shapes.IdentifyForm) as form:
         fmr = _choose_fmr(desk, caller, form)
-        probe = await desk.work(lambda: caller.pipeline.examine(desk.reception.decode(form.photo)))
-        found = await desk.ask(lambda: desk.access.identify(caller, probe, fmr))
+        probe, found = await _decide(desk, caller, form, partial(desk.access.weigh_search, caller, fmr=fmr))
         told = caller.view(found)
         return [shapes.Identified(photo=form.photo.filename, **told, **await _region(desk, form, probe))]
 
@@ -229,6 +231,18 @@ def _choose_fmr(desk: Desk, caller: Caller, form: shapes.IdentifyForm) -> float:
     if form.fmr is not None and not caller.is_admin:
         raise Problem("forbidden", "A terminal cannot choose the FMR. Leave out the field 'fmr'.")
     return form.fmr or desk.fmr
+
+
+async def _decide(
+    desk: Desk, caller: Caller, form: shapes.IdentifyForm, weigh: Callable[[Probe], Callable[[], Answer]]
+) -> tuple[Probe, Answer]:
+    def job() -> tuple[Probe, Callable[[], Answer]]:
+        probe = caller.pipeline.examine(desk.reception.decode(form.photo))
+        return probe, weigh(probe)
+
+    probe, settle = await desk.work(job)
+    await desk.keep_step()
+    return probe, await desk.ask(settle)
 
 
 async def _region(desk: Desk, form: shapes.Form, probe: Probe) -> dict[str, Any]:
