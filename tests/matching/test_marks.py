@@ -10,7 +10,7 @@ import tegata
 from tegata.demo.hands import draw_hand, draw_palm
 from tegata.demo.moving import film_hand
 from tegata.matching.poc.marks import weigh
-from tegata.matching.poc.pairs import Pairs, mirror
+from tegata.matching.poc.pairs import TemplatePairs, mirror
 from tegata.matching.poc.scoring import score_tried
 from tegata.matching.poc.signs import Overlay, measure_cells, measure_lines, read_motion, read_pixels
 from tegata.pipeline import Pipeline
@@ -114,7 +114,7 @@ def test_what_stays_with_the_camera_while_the_hand_lies_elsewhere_is_no_skin(way
 def test_a_mark_shows_on_the_same_pixels_of_both_photos_whatever_the_pose(mark, lowest, highest):
     hands = draw_hand(1), draw_hand(2, angle=25, scale=0.9)
     templates = np.array([Pipeline.choose().examine(mark(hand)).template for hand in hands])
-    pairs = Pairs(templates, templates, np.array([0]), np.array([1]))
+    pairs = TemplatePairs(templates, templates, np.array([0]), np.array([1]))
     assert lowest < read_pixels(pairs, np.zeros((1, 6), np.complex64))["fit of a mark"] < highest
 
 

@@ -12,7 +12,7 @@ from tegata._support.compiling import kernel
 from tegata.errors import PhotoError
 from tegata.matching.distinctness import require_distinct
 from tegata.matching.points.correspondences import SIDE, Batch
-from tegata.matching.points.matcher import PointwiseMatcher, Template
+from tegata.matching.points.matcher import PointwiseMatcher, TemplateArray
 from tegata.matching.texture import Scale, Textures
 from tegata.matching.vectors.nearest import LARGEST, Candidates, Queries, find_nearest
 
@@ -62,7 +62,7 @@ class SiftMatcher(PointwiseMatcher):
     version = 2
     template_type = TEMPLATE
 
-    def template(self, region: Pixels) -> Template:
+    def template(self, region: Pixels) -> TemplateArray:
         require_distinct(textures := Textures(region))
         smooth = cv2.GaussianBlur(textures.at(SIFT.scale).astype(np.float32), (0, 0), SIFT.smoothing)
         image = np.rint(smooth + 128).astype(np.uint8)
@@ -87,7 +87,7 @@ class SiftMatcher(PointwiseMatcher):
         template = np.array((SIFT.keypoints, 0, noise), TEMPLATE)
         self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
 
-    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+    def _locate(self, probes: Sequence[TemplateArray], references: NDArray[np.void]) -> Iterator[Batch]:
         sizes, positions = (
             references["size"].clip(0, SIFT.keypoints),
             references["points"].copy().view(np.complex64)[..., 0],

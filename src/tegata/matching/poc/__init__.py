@@ -16,7 +16,7 @@ from tegata.matching.poc.search import Places, refine_points, search_widely
 from tegata.matching.poc.sketch import make_sketch, score_sketches
 from tegata.matching.poc.spectra import describe
 from tegata.matching.points.correspondences import Batch
-from tegata.matching.points.matcher import PAPER_SCORES, PointwiseMatcher, Template
+from tegata.matching.points.matcher import PAPER_SCORES, PointwiseMatcher, TemplateArray
 from tegata.matching.texture import Textures
 
 
@@ -32,22 +32,22 @@ class PocMatcher(PointwiseMatcher):
         """RANSAC changes the paper's scores only, as agreement deals with outliers itself."""
         return (*PAPER_SCORES, "agreement") if self.ransac else ("agreement", *PAPER_SCORES)
 
-    def template(self, region: Pixels) -> Template:
+    def template(self, region: Pixels) -> TemplateArray:
         require_distinct(textures := Textures(region))
         return _make_template(textures)
 
-    def placed(self, template: Template, centre: complex, edge: complex) -> Template:
+    def placed(self, template: TemplateArray, centre: complex, edge: complex) -> TemplateArray:
         template = template.copy()
         template["place"] = centre, edge
         return template
 
-    def sketch(self, template: Template) -> NDArray[np.uint8]:
+    def sketch(self, template: TemplateArray) -> NDArray[np.uint8]:
         return make_sketch(template["coarse_texture"], template["leaning"])
 
-    def score_sketches(self, probe: Template, sketches: NDArray[np.uint8]) -> Floats:
+    def score_sketches(self, probe: TemplateArray, sketches: NDArray[np.uint8]) -> Floats:
         return score_sketches(probe["coarse_texture"], probe["leaning"], sketches)
 
-    def lies_mirrored(self, reference: Template, probe: Template) -> bool:
+    def lies_mirrored(self, reference: TemplateArray, probe: TemplateArray) -> bool:
         plain, mirrored = score_tried([probe, mirror(probe)], reference[None], np.ones((2, 1), bool))[:, 0]
         return bool(mirrored > plain)
 
@@ -57,14 +57,14 @@ class PocMatcher(PointwiseMatcher):
         self.score([template], self.references([template] * 2, "ab"), self.score_names[:1])
         self.score_sketches(template, np.frombuffer(self.sketch(template).tobytes(), np.uint8)[None])
 
-    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+    def _locate(self, probes: Sequence[TemplateArray], references: NDArray[np.void]) -> Iterator[Batch]:
         coarse, fine = references["coarse_spectra"].copy(), references["fine_spectra"].copy()
         for probe in probes:
             found = search_widely(coarse, np.arange(len(references)), Places.of(probe["coarse_texture"]))
             yield refine_points(fine, found, probe["fine_texture"])
 
     def _score_tile(
-        self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
+        self, probes: Sequence[TemplateArray], references: NDArray[np.void], names: Sequence[str]
     ) -> dict[str, Floats]:
         """The paper's scores take a probe as it is. Agreement is the better of the ways that it may lie."""
         scores = super()._score_tile(probes, references, names) if set(names) & set(PAPER_SCORES) else {}
@@ -73,7 +73,7 @@ class PocMatcher(PointwiseMatcher):
         return scores
 
 
-def _make_template(textures: Textures) -> Template:
+def _make_template(textures: Textures) -> TemplateArray:
     template, layout = np.zeros((), TEMPLATE), make_layout()
     coarse, fine = slice(POC.overhang, -POC.overhang), slice(FINE_MARGIN, -FINE_MARGIN)
     template["coarse_texture"][coarse, coarse] = textures.at(POC.coarse.scale)

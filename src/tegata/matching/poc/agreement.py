@@ -7,20 +7,20 @@ import numpy as np
 
 from tegata._support.arrays import Flags, Floats, slices
 from tegata.matching.poc.layout import Closely, make_layout
-from tegata.matching.poc.pairs import Pairs
+from tegata.matching.poc.pairs import TemplatePairs
 from tegata.matching.poc.parameters import AGREEMENT, POC, POSE
 from tegata.matching.poc.pose import Poses, fit_poses, grow_poses, move, read_moves, undo_poses
 from tegata.matching.poc.spectra import Peaks, cross_spectra, describe, find_peaks, weigh_surfaces
 from tegata.matching.poc.support import find_support, pool_support
 
 # Enough pairs to spread the cost of each call, and few enough for the processor's cache.
-_POSES_AT_ONCE, _COMPARED_AT_ONCE, _JUDGED_AT_ONCE = 1024, 32, 64
+_POSES_AT_ONCE, _COMPARED_AT_ONCE, _JUDGED_AT_ONCE = 1024, 32, 32
 
 
 class Agreements(NamedTuple):
     """Pairs that agree under a pose, with their peaks in the wide search and at the fine level."""
 
-    pairs: Pairs
+    pairs: TemplatePairs
     wide: Peaks
     scores: Floats
     poses: Poses
@@ -28,7 +28,7 @@ class Agreements(NamedTuple):
     support: Floats
 
 
-Judge: TypeAlias = Callable[[Agreements], Floats]
+Cap: TypeAlias = Callable[[Agreements], Floats]
 """Gives the highest score that each of such pairs may keep."""
 
 
@@ -38,7 +38,7 @@ def screen(peaks: Peaks) -> tuple[Floats, Flags]:
     return _grade(sums), sums >= AGREEMENT.glance_gate
 
 
-def score_agreement(pairs: Pairs, peaks: Peaks, judge: Judge) -> Floats:
+def score_agreement(pairs: TemplatePairs, peaks: Peaks, judge: Cap) -> Floats:
     """Score pairs under the poses that the peaks of the wide search suggest."""
     support = find_support(peaks, AGREEMENT.search_floor, AGREEMENT.search_slack)
     sums = support.sum(axis=1)
@@ -65,7 +65,7 @@ def _grade(sums: Floats) -> Floats:
     return AGREEMENT.harmless * np.sqrt(np.minimum(sums / AGREEMENT.gate, 1))
 
 
-def _score_poses(pairs: Pairs, wide: Peaks, poses: Poses, judge: Judge) -> Floats:
+def _score_poses(pairs: TemplatePairs, wide: Peaks, poses: Poses, judge: Cap) -> Floats:
     """Bend the poses to the coarse blocks, and give a geometric mean of both levels' support under them."""
     layout, scores, left = make_layout(), np.zeros(len(pairs), np.float32), np.arange(len(pairs))
     for gate in AGREEMENT.round_gates:
@@ -86,7 +86,7 @@ def _score_poses(pairs: Pairs, wide: Peaks, poses: Poses, judge: Judge) -> Float
     return scores
 
 
-def _compare(pairs: Pairs, poses: Poses, level: Closely) -> tuple[Peaks, Floats, Floats]:
+def _compare(pairs: TemplatePairs, poses: Poses, level: Closely) -> tuple[Peaks, Floats, Floats]:
     """Undo the poses, and look for each block nearby. Give the peaks, their support, and that pooled.
 
     Each height is taken in standard deviations of its own POC function. A bold line or a blurred sensor

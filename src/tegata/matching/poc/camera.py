@@ -7,12 +7,12 @@ import numpy as np
 
 from tegata._support.arrays import Flags, Floats, Points
 from tegata.matching.poc.layout import make_layout
-from tegata.matching.poc.pairs import Pairs
+from tegata.matching.poc.pairs import TemplatePairs
 from tegata.matching.poc.parameters import MARKS, POC
 from tegata.matching.poc.pose import Poses, move
 
 
-def camera_poses(pairs: Pairs) -> tuple[Poses, Flags]:
+def camera_poses(pairs: TemplatePairs) -> tuple[Poses, Flags]:
     """Give the pose that a mark has, and whether the places of both regions are known."""
     (centre, edge), (probe_centre, probe_edge) = pairs.reference("place").T, pairs.probe("place").T
     known = (edge != 0) & (probe_edge != 0)
@@ -21,7 +21,7 @@ def camera_poses(pairs: Pairs) -> tuple[Poses, Flags]:
     return poses, known
 
 
-def read_places(pairs: Pairs, moves: Points) -> dict[str, Floats]:
+def read_places(pairs: TemplatePairs, moves: Points) -> dict[str, Floats]:
     """Hold the grid's moves against a mark's. One that is tiled fits a tile further on too."""
     poses, known = camera_poses(pairs)
     drifts = moves - move(poses, make_layout().points)

@@ -10,7 +10,7 @@ from tegata._support.arrays import Flags, Integers
 from tegata.matching.poc.layout import FINE_MARGIN
 from tegata.matching.poc.mirroring import LEANING_BYTES
 from tegata.matching.poc.parameters import POC
-from tegata.matching.points.matcher import Template
+from tegata.matching.points.matcher import TemplateArray
 
 _POINTS = POC.grid**2
 _COARSE = (POC.coarse.side + 2 * POC.overhang,) * 2
@@ -31,7 +31,7 @@ TEMPLATE = np.dtype(
 The place is as `TakesPlace` has it, or zero unless the region was cut from a photo."""
 
 
-def mirror(probe: Template) -> Template:
+def mirror(probe: TemplateArray) -> TemplateArray:
     """Turn round those parts of a template that are read of a probe."""
     mirrored = np.asarray(probe).copy()  # Of a row of a stack, `np.array` would give a view.
     for part in ("coarse_texture", "near_relief", "broad_relief", "fine_texture"):
@@ -41,7 +41,7 @@ def mirror(probe: Template) -> Template:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class TemplatePairs:
     """Pair i is `references[columns[i]]` and `probes[rows[i]]`."""
 
     references: NDArray[np.void]
@@ -52,7 +52,7 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: Integers | Flags | slice) -> "Pairs":
+    def __getitem__(self, chosen: Integers | Flags | slice) -> "TemplatePairs":
         return replace(self, columns=self.columns[chosen], rows=self.rows[chosen])
 
     def reference(self, part: str) -> NDArray[Any]:

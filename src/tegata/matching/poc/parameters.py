@@ -132,7 +132,7 @@ class AgreementParameters(NamedTuple):
         search_slack: Coarse pixels by which neighbours' displacements may differ there, as in a turn.
         glance_slack: The same in a glance, whose peaks may lie a place off.
         glance_gate: The summed support of a glance under which a pair is dismissed. Most impostors leave
-            here. No match of the tuning sets has under 3.6, or under 2.9 if turned, scaled and shifted.
+            here. Matches of the tuning sets have 3.6 or more, and hardly one under 2.9 at the limits of pose.
         gate: That of the wide search under which no pose is tried.
         harmless: What a pair scores whose poses come to nothing. Those who leave before get less.
         poses: How many are tried at most.

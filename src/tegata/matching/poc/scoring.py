@@ -6,17 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tegata._support.arrays import Flags, Floats
-from tegata.matching.poc.agreement import Judge, score_agreement, screen
+from tegata.matching.poc.agreement import Cap, score_agreement, screen
 from tegata.matching.poc.gist import condense
 from tegata.matching.poc.marks import allowed_scores
 from tegata.matching.poc.mirroring import choose_ways
-from tegata.matching.poc.pairs import Pairs, mirror
+from tegata.matching.poc.pairs import TemplatePairs, mirror
 from tegata.matching.poc.search import Places, search_widely
 from tegata.matching.poc.spectra import Peaks
-from tegata.matching.points.matcher import Template
+from tegata.matching.points.matcher import TemplateArray
 
 
-def score_either_way(probes: Sequence[Template], references: NDArray[np.void]) -> Floats:
+def score_either_way(probes: Sequence[TemplateArray], references: NDArray[np.void]) -> Floats:
     """Give the (probes, references) agreement in the better of the ways that each pair may lie."""
     leanings = references["leaning"].copy()
     tried = np.vstack([choose_ways(probe["leaning"].copy(), leanings) for probe in probes])
@@ -25,7 +25,7 @@ def score_either_way(probes: Sequence[Template], references: NDArray[np.void]) -
 
 
 def score_tried(
-    probes: Sequence[Template], references: NDArray[np.void], tried: Flags, judge: Judge = allowed_scores
+    probes: Sequence[TemplateArray], references: NDArray[np.void], tried: Flags, judge: Cap = allowed_scores
 ) -> Floats:
     """Give the (probes, references) agreement of the pairs that are tried, as they lie, or else 0."""
     spectra, scores = references["coarse_spectra"].copy(), np.zeros(tried.shape, np.float32)
@@ -38,6 +38,6 @@ def score_tried(
             searched.append((np.full(len(columns), row), columns, *peaks))
     if searched:
         rows, columns, heights, shifts = map(np.concatenate, zip(*searched, strict=True))
-        pairs = Pairs(references, np.array(probes), columns, rows)
+        pairs = TemplatePairs(references, np.array(probes), columns, rows)
         scores[rows, columns] = score_agreement(pairs, Peaks(heights, shifts), judge)
     return scores

@@ -14,7 +14,7 @@ from tegata._support.arrays import Floats
 from tegata.matching.poc.agreement import Agreements
 from tegata.matching.poc.camera import camera_poses, length, read_places
 from tegata.matching.poc.layout import make_layout
-from tegata.matching.poc.pairs import Pairs
+from tegata.matching.poc.pairs import TemplatePairs
 from tegata.matching.poc.parameters import MARKS, POC, POSE
 from tegata.matching.poc.pose import Poses, fit_poses, move, read_moves, undo_poses
 from tegata.matching.poc.support import pool_support
@@ -47,7 +47,7 @@ def read_motion(found: Agreements) -> tuple[Signs, Poses]:
     return signs | read_places(found.pairs, rigidly), bent
 
 
-def read_pixels(pairs: Pairs, poses: Poses) -> Signs:
+def read_pixels(pairs: TemplatePairs, poses: Poses) -> Signs:
     """Give the signs that show once the probes lie on their references."""
     coarse, near, broad = (
         Overlay.of(

@@ -21,7 +21,7 @@ from tegata.matching.scores import concentration, count, count_sum
 
 PAPER_SCORES = ("fused", "count", "count-sum", "concentration")
 
-Template: TypeAlias = NDArray[np.void]
+TemplateArray: TypeAlias = NDArray[np.void]
 """One record, as an array of no dimensions."""
 
 _ROWS_AT_ONCE, _COLUMNS_AT_ONCE = 32, 2048  # bound the memory of a call, and keep its references in the cache
@@ -56,21 +56,21 @@ class PointwiseMatcher(ABC):
         return PAPER_SCORES
 
     @abstractmethod
-    def template(self, region: Pixels) -> Template:
+    def template(self, region: Pixels) -> TemplateArray:
         """Derive a template from a grey region of any size."""
 
     @abstractmethod
-    def _locate(self, probes: Sequence[Template], references: NDArray[np.void]) -> Iterator[Batch]:
+    def _locate(self, probes: Sequence[TemplateArray], references: NDArray[np.void]) -> Iterator[Batch]:
         """Find the points of all references in each probe in turn."""
 
-    def references(self, templates: Sequence[Template], labels: Sequence[str]) -> Stack:
+    def references(self, templates: Sequence[TemplateArray], labels: Sequence[str]) -> Stack:
         return Stack(np.asarray(templates), tuple(labels))
 
-    def correspond(self, reference: Template, probe: Template) -> Correspondences:
+    def correspond(self, reference: TemplateArray, probe: TemplateArray) -> Correspondences:
         """Find the corresponding points of two templates."""
         return self._without_outliers(next(self._locate([probe], reference[None]))).pair(0)
 
-    def score(self, probes: Sequence[Template], references: Stack, names: Sequence[str]) -> Floats:
+    def score(self, probes: Sequence[TemplateArray], references: Stack, names: Sequence[str]) -> Floats:
         scores = np.empty((len(names), len(probes), len(references.labels)), np.float32)
         for rows, columns in product(
             slices(len(probes), _ROWS_AT_ONCE), slices(scores.shape[2], _COLUMNS_AT_ONCE)
@@ -80,7 +80,7 @@ class PointwiseMatcher(ABC):
         return scores
 
     def _score_tile(
-        self, probes: Sequence[Template], references: NDArray[np.void], names: Sequence[str]
+        self, probes: Sequence[TemplateArray], references: NDArray[np.void], names: Sequence[str]
     ) -> dict[str, Floats]:
         """Give at least those of the named scores that this class knows, as (probes, references)."""
         rows = [self._paper_scores(batch, names) for batch in self._locate(probes, references)]
