@@ -6,6 +6,7 @@ import tegata
 from tegata.errors import StoreError, UndecidedError
 from tegata.gallery import Member, enrolling
 from tegata.gallery.store import Transaction
+from tegata.gallery.surveys import Survey
 from tegata.images import write_image
 from tegata.matching import create_matcher
 
@@ -43,6 +44,15 @@ def test_each_is_checked_against_all_who_came_before(location, folder, monkeypat
         assert [event.person for event in gallery.events()] == list("adee")
         with gallery.vault.reading() as contents:
             contents.check()
+
+
+def test_only_a_match_who_was_refused_is_searched_for_again_under_the_lock(location, folder, monkeypatch):
+    surveyed, survey = [], Survey.of
+    monkeypatch.setattr(Survey, "of", lambda *given: surveyed.append(given[1].person) or survey(*given))
+    with tegata.Gallery(location, cropped=True) as gallery:
+        gallery.enroll_folder(folder)
+    assert sorted(surveyed[:7]) == [*"abcdef", "\uff45"]
+    assert surveyed[7:] == ["d", "e"]  # The wide e has become e meanwhile.
 
 
 def test_a_batch_that_is_not_stored_leaves_no_trace_in_the_search(location, folder, palm, monkeypatch):

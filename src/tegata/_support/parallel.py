@@ -26,10 +26,8 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_on_cores(
-    function: Callable[[Item], Result], items: Iterable[Item], ahead: int = 0
-) -> Iterator[Result]:
-    """Yield `function(item)` for each item, in order, working a few items ahead of the caller, or `ahead`.
+def map_on_cores(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `function(item)` for each item, in order, working a few items ahead of the caller.
 
     When an item raises, or the caller stops or is interrupted, the items not yet begun are dropped.
     """
@@ -39,7 +37,7 @@ def map_on_cores(
     try:
         for item in items:
             queued.append(pool.submit(function, item))
-            if len(queued) >= max(threads * _QUEUED_PER_THREAD, ahead):
+            if len(queued) >= threads * _QUEUED_PER_THREAD:
                 yield queued.popleft().result()
         while queued:
             yield queued.popleft().result()

@@ -83,7 +83,7 @@ class Enroller:
         for photo in photos:
             people[photo.label].append(photo.path)
         wanted = (photo for own in people.values() if len(own) <= MAX_SAMPLES for photo in own)
-        outcomes = map_on_cores(self._make_sample, wanted, ahead=BATCH)  # It goes on while a batch is stored.
+        outcomes = map_on_cores(self._make_sample, wanted)
         result, ready = FolderEnrolment([], []), 0
         waiting: deque[tuple[str, Applicant]] = deque()
         for done, (label, own) in enumerate(people.items()):

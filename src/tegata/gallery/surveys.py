@@ -111,15 +111,13 @@ def survey_ahead(search: Search, requests: Sequence[tuple[Request, Integers]]) -
 
 
 def _templates(search: Search, coming: Mapping[Entry, NewSample], samples: Sequence[Entry]) -> NDArray[Any]:
-    is_stored = np.array([sample not in coming for sample in samples])
-    if is_stored.all():
+    stored = [sample for sample in samples if sample not in coming]
+    if len(stored) == len(samples):
         return search.templates(samples)
-    templates = np.empty(len(samples), search.pipeline.matcher.template_type)
-    if is_stored.any():
-        templates[is_stored] = search.templates([sample for sample in samples if sample not in coming])
-    for at in np.flatnonzero(~is_stored).tolist():
-        templates[at] = coming[samples[at]].template
-    return templates
+    fetched = iter(search.templates(stored) if stored else ())
+    templates = (coming[sample].template if sample in coming else next(fetched) for sample in samples)
+    joined = bytearray().join(template.tobytes() for template in templates)
+    return np.frombuffer(joined, search.pipeline.matcher.template_type)
 
 
 def _pools(groups: Iterable[list[int]]) -> Iterator[list[int]]:
