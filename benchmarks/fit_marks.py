@@ -45,7 +45,7 @@ SOURCES = [[each] for each in TUNING_SETS if not each.name.startswith("tongji")]
 DRAWS = 150
 """So often each set's people are drawn for each kind of pair."""
 
-CROWD, CROWDS = 100, 30
+CROWD, CROWDS = 100, 42
 """Look-alikes are rare, so strangers also meet in so many groups of this size, under a faint mark."""
 
 ENOUGH = 400
@@ -59,7 +59,7 @@ COSTS = {
     "degraded": 1,
     "a copy": 1,
     "a still scene": 1,
-    "grain": 3,
+    "grain": 8,
     "print": 2,
     "glasses": 2,
 }
@@ -73,7 +73,7 @@ UNITS, DECAY, STAGES = 24, 0.1, ((0.02, 40), (0.002, 10))
 
 
 def signs_of(kind, scenes):
-    """Return tables of the signs of pairs among some scenes, each with whether it is as if cropped.
+    """Return tables of the signs of pairs among some scenes, each with a factor on its cost.
 
     Of strangers every pose counts, and of one person the first.
     """
@@ -86,11 +86,12 @@ def signs_of(kind, scenes):
         pairs = list(zip(agreements.pairs.rows.tolist(), agreements.pairs.columns.tolist(), strict=True))
         kept = np.array([marked or each not in seen for each in pairs]) & (agreements.scores > LEAST_SCORE)
         seen.update(pairs)
-        found.append((tabulate(agreements)[kept], False))
+        found.append((table := tabulate(agreements)[kept], 1))
         if scenes[0].anchors is not None:
             placeless = replace(agreements.pairs, references=agreements.pairs.references.copy())
             placeless.references["place"] = 0
-            found.append((tabulate(agreements._replace(pairs=placeless))[kept], True))
+            cropped = tabulate(agreements._replace(pairs=placeless))[kept]
+            found.extend([(cropped, CROPPED_PRINT), (tiled(table), 1)] if kind == "print" else [(cropped, 1)])
         return agreements.scores * (not marked)
 
     each_pair = np.random.default_rng(0).permutation(np.argwhere(np.tri(len(templates), k=-1)))
@@ -188,17 +189,16 @@ def gather():
     )
     tables, about = [], []
     for group, (kind, found) in enumerate(map_on_cores(lambda each: (each[0], signs_of(*each)), groups)):
-        for table, cropped in found:
-            tables.append(table if kind != "print" else np.concatenate([table, tiled(table)]))
-            cost = COSTS[kind] * (CROPPED_PRINT if cropped and kind == "print" else 1)
-            about += [(kind, cost, group)] * len(tables[-1])
+        for table, factor in found:
+            tables.append(table)
+            about += [(kind, COSTS[kind] * factor, group)] * len(table)
     return np.concatenate(tables), *map(np.array, zip(*about, strict=True))
 
 
 def tiled(signs):
     """Return some of the pairs in whole photos, as if their print fitted a tile further on."""
-    signs = signs[signs["with the camera"] + signs["not with the camera"] > 0][::3].copy()
-    signs[["with the camera", "not with the camera", "move"]] = 0, 1, np.log(MARKS.moves[1])
+    signs = signs[::3].copy()
+    signs[["with the camera", "move"]] = 0, np.log(MARKS.moves[1])
     return signs
 
 

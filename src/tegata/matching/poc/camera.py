@@ -1,6 +1,7 @@
 """The signs that a mark stays with the camera: it maps each pixel of one photo onto the same of the other.
 
 Where the place of either region is unknown, such a mark is looked for on the same pixels of both regions.
+That a pair does not stay with the camera is no sign of skin, since a photo may have been trimmed or turned.
 """
 
 import numpy as np
@@ -29,11 +30,7 @@ def read_places(pairs: TemplatePairs, moves: Points) -> dict[str, Floats]:
         known * np.interp(length(each), MARKS.with_camera, (1, 0))
         for each in (drifts, drifts - drifts.mean(axis=1, keepdims=True))
     )
-    return {
-        "with the camera": staying,
-        "not with the camera": known - staying,
-        "turns with the camera": turning,
-    }
+    return {"with the camera": staying, "turns with the camera": turning}
 
 
 def length(moves: Points) -> Floats:
