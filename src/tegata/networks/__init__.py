@@ -3,6 +3,6 @@
 from tegata.networks.detection import Box, detect
 from tegata.networks.runtime import load, run
 from tegata.networks.table import Network
-from tegata.networks.window import Window
+from tegata.networks.window import Pyramid, Window
 
-__all__ = ["Box", "Network", "Window", "detect", "load", "run"]
+__all__ = ["Box", "Network", "Pyramid", "Window", "detect", "load", "run"]

@@ -8,7 +8,7 @@ import numpy as np
 from tegata._support.arrays import Floats, Pixels, Points
 from tegata.networks.runtime import run
 from tegata.networks.table import Network
-from tegata.networks.window import Window
+from tegata.networks.window import Pyramid, Window
 
 _SAME = 0.3  # Intersection over union from which two boxes show one thing, as in MediaPipe.
 
@@ -22,7 +22,7 @@ class Box(NamedTuple):
     points: Points
 
 
-def detect(network: Network, pixels: Pixels, window: Window, min_score: float = 0.5) -> list[Box]:
+def detect(network: Network, pixels: Pixels | Pyramid, window: Window, min_score: float = 0.5) -> list[Box]:
     """Return what a detector sees in a window of a photo, the likeliest first."""
     offsets, logits = run(network, window.cut(pixels, network.side))
     return decode(offsets.reshape(len(logits), -1) / network.side, logits, network.grids, window, min_score)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata._support.arrays import Floats, Pixels, Points
-from tegata.networks import Network, Window, run
+from tegata.networks import Network, Pyramid, Window, run
 from tegata.networks.table import HAND_LANDMARKS
 from tegata.regions.detection import Side
 from tegata.regions.palm.axes import Axes
@@ -72,7 +72,7 @@ class Landmarks(NamedTuple):
 
 
 def read_landmarks(
-    pixels: Pixels, window: Window, network: Network = HAND_LANDMARKS, *, mirrored: bool = False
+    pixels: Pixels | Pyramid, window: Window, network: Network = HAND_LANDMARKS, *, mirrored: bool = False
 ) -> Landmarks:
     """Run the network once. With `mirrored` it looks at the mirror image, which gives a second opinion."""
     crop = window.cut(pixels, network.side, extend=True)
@@ -83,7 +83,7 @@ def read_landmarks(
     return Landmarks(window.place((1 - x if mirrored else x) + 1j * y), presence.item(), palm_chance)
 
 
-def settle(pixels: Pixels, window: Window) -> Landmarks | None:
+def settle(pixels: Pixels | Pyramid, window: Window) -> Landmarks | None:
     """Read the landmarks until they stay in their window. Return None if it shows no hand."""
     for _ in range(HAND.max_passes):
         hand = read_landmarks(pixels, window)

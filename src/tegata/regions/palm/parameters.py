@@ -42,6 +42,10 @@ class HandParameters:
     """Sides of the photo: the window for a look at its tinted copy, by either network."""
     tint: tuple[tuple[float, float], ...] = ((1, 0.8), (0.95, 1.05), (0.92, 1.2))
     """The gain and the gamma of red, green and blue that give a grey photo the colour of skin."""
+    shadow_width: int = 21
+    """Pixels of a copy under `min_tiled_side`: the median that keeps a shadow's edge, but no finger's."""
+    even_level: float = 170
+    """The brightness of a photo that has been divided by that median."""
     min_score: float = 0.3
     """The detector's chance of a palm. It may be low, since the landmark network checks it."""
     min_odds: float = 20
@@ -82,6 +86,8 @@ class HandParameters:
     # Checking an outline
     faint_presence: float = 0.5
     """The quick network's chance of a hand that saves a doubtful outline on a scanner. Faces stay below."""
+    overruling_presence: float = 0.97
+    """The full network's, from which it outweighs an outline. What it makes up on a scanner gets 0.92."""
     agreement: float = 0.25
     """Spans between the outline's region and the landmarks', within which they show the same hand."""
 
@@ -104,7 +110,7 @@ class Limit(NamedTuple):
 
 
 LIMITS = {
-    # From real palms that were shrunk, blurred, darkened and overexposed, and from a video of a closing hand.
+    # From real palms that were shrunk, blurred, shaken, darkened and overexposed, and from a video of a closing hand.
     "visible": Limit(0.8, 0.03, 0.8),  # share of the region that lies within the photo
     "span": Limit(38, 7, 32),  # pixels of the photo
     "clipped": Limit(0.75, -0.08, 0.85),  # share of the region that is pure white
@@ -112,6 +118,9 @@ LIMITS = {
     "detail": Limit(0.0038, 0.0012, 0.003),  # contrast of the lines, as a share of the brightness
     "sharpness": Limit(0.41, 0.04),  # that contrast over the one at twice the width
     "noise": Limit(1.5, -0.12),  # the same ratio: noise is finer than any line
+    "streak": Limit(
+        0.42, -0.03
+    ),  # how far the lines' slopes keep to one direction: under 0.35 in sharp palms
     "reach": Limit(0.3, 0.06),  # palm lengths from knuckle to tip, of the most bent finger
     "thumb": Limit(0.55, 0.08),  # spans from the centre line out to the thumb's tip
     "skew": Limit(0.22, -0.03),  # by how much the palm is stretched one way and squeezed the other

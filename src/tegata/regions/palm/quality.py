@@ -9,7 +9,7 @@ import math
 import cv2
 import numpy as np
 
-from tegata._support.arrays import Pixels
+from tegata._support.arrays import Floats, Pixels
 from tegata.errors import PhotoError
 from tegata.regions.palm.axes import REGION, Axes
 from tegata.regions.palm.landmarks import THUMB, TIPS, Landmarks
@@ -27,6 +27,7 @@ _ADVICE = {
     "detail": _BLURRED,
     "sharpness": _BLURRED,
     "noise": _DARK,
+    "streak": "the palm is smeared by movement. Hold the hand and the camera still.",
     "reach": _CUPPED,
     "thumb": _CUPPED,
     "skew": "the palm is seen at a slant. Hold it square to the camera.",
@@ -57,8 +58,8 @@ def _measure_region(pixels: Pixels, axes: Axes) -> dict[str, float]:
     """Causes come before their effects: a tiny or overexposed palm lacks detail too."""
     region = PALM_FRAMING.cut(pixels, axes.anchors())
     levels = np.log(region + np.float32(8))
-    blurs = [cv2.GaussianBlur(levels, (0, 0), sigma)[::2, ::2] for sigma in QUALITY.line_widths]
-    lines, shading = (quantile(np.abs(band), 0.9) for band in np.diff(blurs, axis=0))
+    bands = np.diff([cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in QUALITY.line_widths], axis=0)
+    lines, shading = (quantile(np.abs(band[::2, ::2]), 0.9) for band in bands)
     return {
         "visible": float(within(pixels, axes.place(REGION)).mean()),
         "span": abs(axes.across),
@@ -66,7 +67,16 @@ def _measure_region(pixels: Pixels, axes: Axes) -> dict[str, float]:
         "brightness": quantile(region, 0.5),
         "detail": lines,
         **dict.fromkeys(("sharpness", "noise"), lines / max(shading, 1e-9)),
+        "streak": _one_sidedness(bands[0]),
     }
+
+
+def _one_sidedness(band: Floats) -> float:
+    """Give 0 if slopes run every way, and 1 if all run one way. A shadow's edge counts no more than a crease."""
+    down, across = (each[::2, ::2] for each in np.gradient(band))
+    steepness = np.hypot(across, down)
+    doubled = np.square((across + 1j * down) / np.maximum(steepness, quantile(steepness, 0.5) + 1e-9))
+    return float(abs(doubled.sum()) / (np.abs(doubled).sum() + 1e-9))
 
 
 def _measure_pose(pixels: Pixels, hand: Landmarks) -> dict[str, float]:
