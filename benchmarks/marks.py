@@ -121,11 +121,11 @@ def deep_scratches(seed):
 
 def hard_shadow(region, random):
     """Darken one side of a wavy edge. Unlike a mark, it is new in every call."""
-    y, x = np.indices(region.shape) / np.reshape(region.shape, (2, 1, 1)) - 0.5
+    y, x = np.indices(region.shape[:2]) / np.reshape(region.shape[:2], (2, 1, 1)) - 0.5
     z = (x + 1j * y) * np.exp(2j * np.pi * random.random())
     shaded = z.real + 0.08 * np.sin(z.imag * random.uniform(3, 12)) > random.uniform(-0.2, 0.2)
     edge = cv2.GaussianBlur(shaded.astype(np.float32), (0, 0), random.uniform(0.7, 3))
-    return as_pixels(region * (1 - random.uniform(0.3, 0.65) * edge))
+    return as_pixels((region.T * (1 - random.uniform(0.3, 0.65) * edge.T)).T)
 
 
 GLASSES = {

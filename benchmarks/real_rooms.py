@@ -9,13 +9,14 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import cv2
 import numpy as np
 import skimage.data
 from common import DATA, on_cores, percent, photos_of, print_table, run_parts
+from marks import as_pixels, hard_shadow
 from sklearn.metrics import roc_auc_score
 
 import tegata
@@ -127,22 +128,59 @@ def finding(options):
     )
 
 
-def spoilt(pixels, span, rng):
-    """Yield a photo as a worse camera would have taken it: from afar, blurred, in the dark and in glare."""
+def lit(colour):
+    return lambda pixels, _: as_pixels(pixels * np.float32(colour))
 
-    def taken(new_span, blur=0.5, gain=1.0, noise=2):
+
+CONDITIONS = {
+    "as they are": lambda pixels, _: pixels,
+    "in blue light": lit((0.4, 0.7, 1)),
+    "in green light": lit((0.5, 1, 0.4)),
+    "grey": lambda pixels, _: to_grey(pixels),
+    "half in a hard shadow": hard_shadow,
+}
+
+
+def conditions(options):
+    """Altered palms against the next photo of each, and altered backs."""
+    photos = photos_of("phone-palms")[::4] + photos_of("studio-palms")
+    pairs = [(examine(a.path), b.path) for a, b in pairwise(photos) if a.label == b.label]
+    backs = files_of("studio-backs") + files_of("scenes/gesture-stop_inverted")
+
+    def row(name, alter):
+        rng = np.random.default_rng(1)
+
+        def altered(path):
+            return examine(alter(read_photo(path, max_side=1000).pixels, rng))
+
+        matched = sum(matches(reference, altered(path)) for reference, path in pairs)
+        return (
+            name,
+            f"{matched} of {len(pairs)}",
+            f"{sum(not altered(path) for path in backs)} of {len(backs)}",
+        )
+
+    header = ["photos", "palms that match", "backs that are refused"]
+    print_table("Simulated conditions", header, (row(*each) for each in CONDITIONS.items()))
+
+
+def spoilt(pixels, span, rng):
+    """Yield a photo as a worse camera would have taken it: from afar, blurred, shaken, dark, in glare."""
+
+    def taken(new_span, blur=0.5, gain=1.0, noise=2, streak=1):
         small = cv2.resize(pixels, None, fx=new_span / span, fy=new_span / span, interpolation=cv2.INTER_AREA)
-        soft = gain * cv2.GaussianBlur(small, (0, 0), blur)
+        soft = gain * cv2.blur(cv2.GaussianBlur(small, (0, 0), blur), rng.permutation([1, streak]).tolist())
         return np.clip(soft + rng.normal(0, noise, soft.shape), 0, 255).astype(np.uint8)
 
     yield taken(rng.uniform(22, 90))
     yield taken(130, blur=rng.uniform(1, 6), noise=1)
+    yield taken(130, streak=rng.integers(5, 25), noise=1)
     yield taken(130, gain=rng.uniform(0.04, 0.35), noise=3)
     yield taken(130, gain=rng.uniform(1.1, 2))
 
 
 def quality(options):
-    """Each photo, and four spoilt copies of those that are large enough, against the next of its palm."""
+    """Each photo, and five spoilt copies of those that are large enough, against the next of its palm."""
     rng, trials = np.random.default_rng(1), []
     for name, step in {"phone-palms": 4, "studio-palms": 1, "web-palms": 1, "casia-tune": 16}.items():
         photos = photos_of(name)
@@ -246,4 +284,4 @@ def time(options):
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, accuracy, finding, quality, finders, earlier, time, baseline="")
+    run_parts(__doc__, accuracy, finding, conditions, quality, finders, earlier, time, baseline="")

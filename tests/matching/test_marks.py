@@ -89,6 +89,12 @@ def test_nor_does_dirty_glass_before_whole_hands(mark):
     assert not any(tegata.compare(first, other).match for other in others)
 
 
+@pytest.mark.parametrize("edit", [lambda photo: photo[20:, 30:], np.rot90], ids=["trimmed", "turned"])
+def test_nor_if_one_photo_was_edited(edit):
+    first, *others = (grainy(draw_hand(person)) for person in range(1, 7))
+    assert not any(tegata.compare(first, edit(other)).match for other in others)
+
+
 @pytest.mark.parametrize("way", [1, -1])
 def test_what_stays_with_the_camera_while_the_hand_lies_elsewhere_is_no_skin(way):
     pipeline, hands = Pipeline.choose(), [scratched(draw_hand(person)) for person in range(1, 7)]

@@ -11,6 +11,9 @@ from tegata.errors import PhotoError
 from tegata.images import to_grey
 from tegata.regions import extract_region
 from tegata.regions.palm import find_palm
+from tegata.regions.palm.axes import Axes
+from tegata.regions.palm.outline import find_outline
+from tegata.regions.palm.spotting import spot_hands
 
 BACKDROP = (34, 40, 50)
 
@@ -112,6 +115,25 @@ def test_a_near_palm_is_found_without_the_detector(monkeypatch, angle):
     assert_same_place(anchors_in(photo), expected)
 
 
+def test_a_shaded_palm_that_was_taken_for_a_back_gets_a_second_look(monkeypatch):
+    photo = draw_hand(0, background=(250, 250, 245), size=(1000, 750), scale=1.5)
+    (hand,), (y, x) = spot_hands(photo), np.indices(photo.shape[:2])
+    monkeypatch.setattr("tegata.regions.palm.finder.spot_hands", lambda _: [hand._replace(palm_chance=0.1)])
+    shaded = (photo * np.where(x + y < 900, 0.35, 1)[..., None]).astype(np.uint8)
+    assert_same_place(anchors_in(shaded), hand.axes.anchors())
+    with pytest.raises(PhotoError, match="back of the hand"):
+        find_palm(room("coffee"))
+
+
+def test_sure_networks_overrule_an_outline_that_went_astray(monkeypatch):
+    photo = to_grey(draw_hand(0))[130:]
+    expected, sighting = anchors_in(photo), find_outline(photo)
+    origin, across = sighting.axes
+    astray = sighting._replace(axes=Axes(origin + 0.45 * across, across))
+    monkeypatch.setattr("tegata.regions.palm.finder.find_outline", lambda _: astray)
+    assert_same_place(anchors_in(photo), expected)
+
+
 @either_way
 def test_fingers_may_be_cut_off_by_the_frame(tone):
     photo = tone(draw_hand(0))
@@ -196,6 +218,7 @@ def backlit():
 
 DOUBTS = {
     "soft": (lambda: cv2.GaussianBlur(draw_hand(0), (0, 0), 3), "blurred"),
+    "shaken": (lambda: cv2.blur(draw_hand(0), (17, 1)), "smeared"),
     "coarse": (lambda: shrunk(draw_hand(0), 2.7), "too coarse"),
     "far": (lambda: draw_hand(0, scale=0.38), "Come closer"),
     "dark": (lambda: to_grey(draw_hand(0)) // 7, "too dark"),

@@ -69,7 +69,9 @@ def require_distinct(textures: Textures) -> None:
     if sparse or _typical_share(detail, covered) < DISTINCTNESS.least_typical:
         raise PhotoError("Most of the region is blank, black or blown out. Take a sharp photo in even light.")
     if _is_pattern(values, textures.at(DISTINCTNESS.thumbnail).astype(np.float32)):
-        raise PhotoError("The region shows a regular pattern, which identifies nobody. Use a photo of skin.")
+        raise PhotoError(
+            "The region shows a regular pattern, or stripes of shadow. Use a photo of skin, in even light."
+        )
     neighbours = (detail[1:] * detail[:-1]).sum() + (detail[:, 1:] * detail[:, :-1]).sum()
     if neighbours < DISTINCTNESS.least_smooth * 2 * (detail * detail).sum():
         raise PhotoError("The region shows only noise. Take a sharp photo in more light.")

@@ -110,7 +110,7 @@ class Limit(NamedTuple):
 
 
 LIMITS = {
-    # From real palms that were shrunk, blurred, shaken, darkened and overexposed, and from a video of a closing hand.
+    # From real palms that were shrunk, blurred, shaken, dimmed and overexposed, and a closing hand on video.
     "visible": Limit(0.8, 0.03, 0.8),  # share of the region that lies within the photo
     "span": Limit(38, 7, 32),  # pixels of the photo
     "clipped": Limit(0.75, -0.08, 0.85),  # share of the region that is pure white
@@ -118,9 +118,7 @@ LIMITS = {
     "detail": Limit(0.0038, 0.0012, 0.003),  # contrast of the lines, as a share of the brightness
     "sharpness": Limit(0.41, 0.04),  # that contrast over the one at twice the width
     "noise": Limit(1.5, -0.12),  # the same ratio: noise is finer than any line
-    "streak": Limit(
-        0.42, -0.03
-    ),  # how far the lines' slopes keep to one direction: under 0.35 in sharp palms
+    "streak": Limit(0.42, -0.03),  # how far the lines keep to one direction: under 0.35 in sharp palms
     "reach": Limit(0.3, 0.06),  # palm lengths from knuckle to tip, of the most bent finger
     "thumb": Limit(0.55, 0.08),  # spans from the centre line out to the thumb's tip
     "skew": Limit(0.22, -0.03),  # by how much the palm is stretched one way and squeezed the other

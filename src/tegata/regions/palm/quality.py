@@ -72,8 +72,8 @@ def _measure_region(pixels: Pixels, axes: Axes) -> dict[str, float]:
 
 
 def _one_sidedness(band: Floats) -> float:
-    """Give 0 if slopes run every way, and 1 if all run one way. A shadow's edge counts no more than a crease."""
-    down, across = (each[::2, ::2] for each in np.gradient(band))
+    """Give 0 if slopes run every way, and 1 if one way. A shadow's edge counts no more than a crease."""
+    down, across = np.array(np.gradient(band))[:, ::2, ::2]
     steepness = np.hypot(across, down)
     doubled = np.square((across + 1j * down) / np.maximum(steepness, quantile(steepness, 0.5) + 1e-9))
     return float(abs(doubled.sum()) / (np.abs(doubled).sum() + 1e-9))

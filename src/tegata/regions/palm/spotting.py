@@ -53,10 +53,10 @@ def spot_near_palm(pixels: Pixels) -> Landmarks | None:
 
 
 def spot_shaded_palm(pixels: Pixels) -> Landmarks | None:
-    """Look for a palm with the light evened out. A shadow's edge passes for the hand's, and a palm for a back."""
+    """Even out the light first. A shadow's edge can pass for the hand's, and the palm then for a back."""
     small = shrink(pixels, HAND.min_tiled_side - 1)
     light = cv2.medianBlur(to_grey(small), HAND.shadow_width) + np.float32(4)
-    even = np.asarray(cv2.convertScaleAbs(small * (HAND.even_level / light)[..., None]))
+    even = np.asarray(cv2.convertScaleAbs(small * (HAND.even_level / light)[..., None]), np.uint8)
     for hand in _hands_in([(Pyramid(even), Window.around(even))])[:1]:
         if hand.palm_chance > HAND.sure_palm and not wrong_pose(hand):
             return hand._replace(points=hand.points * (max(pixels.shape) / max(small.shape)))
