@@ -58,6 +58,7 @@ COSTS = {
     "another photo": 3,
     "degraded": 1,
     "a copy": 1,
+    "misplaced": 3,
     "a still scene": 1,
     "grain": 8,
     "print": 2,
@@ -181,11 +182,25 @@ def draw_groups(people, modality, random):
             yield "glasses", shown(faces, False, random)
 
 
-def gather():
+def draw_misplaced(people, modality, random):
+    """Yield a palm's regions as a careless cut would give them: far shifted, with black where they end."""
+    for _ in range(DRAWS if modality == "palm" else 0):
+        squares = [cv2.resize(each, (160, 160)) for each in some(some(people, 1, random)[0], 2, random)]
+        moves = (
+            random.uniform([0, 0, 0.15], [15, 0.15, 0.32], (2, 3))
+            * np.c_[random.random((2, 2)) < 0.4, [1, 1]]
+        )
+        for square, move in zip(squares, moves, strict=False):
+            yield "misplaced", shown([squares[0], moved(square, random, *move)], False, random)
+
+
+def gather(draws=(draw_groups, draw_misplaced)):
     """Return the signs of all pairs, and of each its kind, its cost and its group."""
+    sets = list(gather_people())
     groups = chain.from_iterable(
-        draw_groups(people, modality, np.random.default_rng(seed))
-        for seed, (modality, people) in enumerate(gather_people())
+        draw(people, modality, np.random.default_rng(seed))
+        for draw in draws
+        for seed, (modality, people) in enumerate(sets)
     )
     tables, about = [], []
     for group, (kind, found) in enumerate(map_on_cores(lambda each: (each[0], signs_of(*each)), groups)):
