@@ -21,6 +21,7 @@ from functools import cache
 from pathlib import Path
 from statistics import median
 
+import cv2
 import gallery_worker
 import numpy as np
 from common import OUT, on_cores, percent, photos_of, print_table, run_parts
@@ -35,6 +36,7 @@ from tegata.errors import PhotoError
 from tegata.gallery.index import Index
 from tegata.gallery.search import SHORT_LIST, Search
 from tegata.gallery.shelves import Entry
+from tegata.images import write_image
 from tegata.matching import create_matcher
 
 ENROLLED, STRANGERS = range(101, 201), range(201, 302)
@@ -199,9 +201,21 @@ def million(options):
     print_table("The index of a million samples, in ms", found, [[f"{each:.1f}" for each in found.values()]])
 
 
+def synthetic_folder(folder, count):
+    """Return a labelled folder of so many small regions: five of each texture, over shaded skin."""
+    if not (path := folder / f"regions-{count}").exists():
+        draft = folder / f"draft-{path.name}"
+        skin = np.add.outer(np.linspace(60, 90, 96), np.linspace(65, 85, 96))
+        for person, shot in (divmod(index, 5) for index in range(count)):
+            texture = cv2.GaussianBlur(np.random.default_rng(person).normal(0, 50, skin.shape), None, 1.5)
+            noise = np.random.default_rng([person, shot, 1]).normal(0, 2, skin.shape)
+            write_image(draft / str(person) / f"{shot}.png", cv2.convertScaleAbs(skin + texture + noise))
+        draft.rename(path)
+    return path
+
+
 def enrolment(options):
     """A palm has 5 synthetic regions, or 10 of tongji-tune. The release is spared the large folder."""
-    from feature_inputs import regions  # It imports this module.
 
     def enrol(checkout, folder):
         with tempfile.TemporaryDirectory(dir=options.folder) as out:
@@ -224,10 +238,10 @@ def enrolment(options):
         )
 
     def rows():
-        for kind, folder in (("synthetic", regions(options.folder, "palm", 2_000)), ("tongji-tune", tongji)):
+        for kind, folder in (("synthetic", synthetic_folder(options.folder, 2_000)), ("tongji-tune", tongji)):
             yield from (row(kind, folder, name, cores) for cores in counts for name in checkouts(options))
         yield from (
-            row("synthetic", regions(options.folder, "palm", options.photos), "now", cores)
+            row("synthetic", synthetic_folder(options.folder, options.photos), "now", cores)
             for cores in counts
         )
 
@@ -239,7 +253,7 @@ def enrolment(options):
             for photo in own:
                 shutil.copy(photo.path, tongji / palm)
     for checkout in checkouts(options).values():
-        enrol(checkout, regions(options.folder, "palm", 200))  # It compiles.
+        enrol(checkout, synthetic_folder(options.folder, 200))  # It compiles.
     counts = sorted({1, usable_cores()})
     header = "regions", "photos", "code", "cores", "CPU", "wall", "people refused"
     print_table("`enroll --from` into a new gallery, in ms a photo", header, rows())
