@@ -55,7 +55,7 @@ LEAST_SCORE = 0.7
 """Pairs under this match at no usual FMR, so they teach nothing."""
 
 COSTS = {
-    "another photo": 3,
+    "another photo": 10,
     "degraded": 1,
     "a copy": 1,
     "misplaced": 3,
