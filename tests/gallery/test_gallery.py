@@ -1,5 +1,6 @@
 """Enrolling, deciding and removing, on both databases."""
 
+import gc
 import io
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
@@ -235,3 +236,11 @@ def test_lost_connections_are_replaced(new_database, palm):
             )
         assert (True,) in ended
         assert gallery.verify("alice", palm(1, 1))
+
+
+def test_a_gallery_that_is_dropped_unclosed_gives_up_its_connections(new_database):
+    with tegata.Gallery(new_database()).vault.store.transaction(write=False) as transaction:
+        connection = transaction._connection
+    del transaction
+    gc.collect()
+    assert connection.closed

@@ -2,6 +2,7 @@
 
 import math
 import re
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -59,8 +60,10 @@ class PostgresStore(Store):
         self.name = self.address = f"postgresql://{user}{'@' * bool(user)}{host}{port}/{database}"
         from tegata.gallery.store.watchdog import Watchdog
 
-        self._watchdog = Watchdog(lambda: self.patience + _GRACE)
+        store = weakref.proxy(self)  # The watchdog's thread must not keep a store that was dropped unclosed.
+        self._watchdog = Watchdog(lambda: store.patience + _GRACE)
         self._idle: list[Connection] = []
+        weakref.finalize(self, _close_all, self._idle).atexit = False  # A forked child's exit closes none.
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[Transaction]:
@@ -80,8 +83,7 @@ class PostgresStore(Store):
             ) from None
 
     def close(self) -> None:
-        while connection := self._take_idle():
-            connection.close()
+        _close_all(self._idle)
 
     def location(self) -> str:
         if any(word in name for name in self._options for word in ("password", "secret", "_key")):
@@ -141,6 +143,12 @@ class PostgresStore(Store):
                 connection.rollback()
                 return self._idle.append(connection)
         return connection.close()
+
+
+def _close_all(idle: "list[Connection]") -> None:
+    with suppress(IndexError):
+        while True:
+            idle.pop().close()
 
 
 def _parse_url(address: str) -> dict[str, Any]:
