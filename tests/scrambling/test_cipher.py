@@ -1,5 +1,6 @@
 import hashlib
 import hmac
+import weakref
 from itertools import permutations
 
 import numpy as np
@@ -90,3 +91,13 @@ def test_an_image_of_many_batches_in_any_memory_order():
 def test_limits(size):
     with pytest.raises(TegataError, match="Choose"):
         padded_shape(*size)
+
+
+def test_a_key_is_not_kept_after_its_last_use():
+    key = Key.generate("etc")
+    for side in (16, 32, 16):
+        pixels = np.random.default_rng(side).integers(0, 256, (side, side), np.uint8)
+        assert np.array_equal(unscramble(scramble(pixels, key), key), pixels)
+    kept = weakref.ref(key)
+    del key
+    assert kept() is None

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import permutations
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -114,12 +115,17 @@ def turn(blocks: NDArray[Any], code: int) -> NDArray[Any]:
     return turned[:, :, ::-1] if code >= 4 else turned
 
 
-_shared_pattern = lru_cache(maxsize=1)(Pattern.derive)
+_last_patterns: WeakKeyDictionary[Key, Pattern] = WeakKeyDictionary()
 
 
 def _pattern(key: KeyLike, blocks: int, nonce: bytes) -> Pattern:
-    """Without a nonce, the next image is likely to need the same."""
-    return Pattern.derive(key, blocks, nonce) if nonce else _shared_pattern(read_key(key, PURPOSE), blocks)
+    """Without a nonce, the next image is likely to need the same. It is secret, so it goes with its key."""
+    if nonce:
+        return Pattern.derive(key, blocks, nonce)
+    pattern = _last_patterns.get(key := read_key(key, PURPOSE))
+    if pattern is None or len(pattern.sources) != blocks:
+        _last_patterns[key] = pattern = Pattern.derive(key, blocks)
+    return pattern
 
 
 def _rearrange(pixels: Pixels, pattern: Pattern, block: int, *, undo: bool) -> Pixels:
