@@ -1,11 +1,13 @@
 """One person under one name: no silent merge, names as people read them, and show, rename and remove."""
 
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic import TypeAdapter
 
 import tegata
 from tegata.cli import run
@@ -15,6 +17,7 @@ from tegata.errors import MismatchError, TwinsError, UnknownPersonError
 from tegata.gallery import Member
 from tegata.gallery.names import as_read, folded
 from tegata.gallery.records import NewSample
+from tegata.gallery.results import Enrolment, FolderEnrolment
 from tegata.images import read_photo, write_image
 
 
@@ -148,3 +151,8 @@ def test_show_and_remove_one_sample_from_the_command_line(gallery, tmp_path, cap
     ]
     assert ask("remove", "alice", "--sample", right["id"]) == (0, "Removed alice and their 1 sample\n")
     assert [event.person for event in gallery.events()] == [None]
+
+
+def test_other_programs_can_read_the_types_of_an_enrolment():
+    enrolment = FolderEnrolment([Enrolment("alice", 2, 1, "left")], [])
+    assert TypeAdapter(FolderEnrolment).validate_python(asdict(enrolment)) == enrolment

@@ -7,13 +7,13 @@ from typing import Any
 
 from tegata._support.arrays import Floats
 from tegata._support.parallel import Progress, no_progress
+from tegata._support.sides import Side
 from tegata.errors import PhotoError
 from tegata.evaluation.duplicates import make_miniature
 from tegata.images.folders import Failure, map_photos
 from tegata.images.labels import LabelledPhoto
 from tegata.pipeline import Pipeline, Template
 from tegata.pipeline.pipeline import picture_of
-from tegata.regions.detection import Side
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tegata._support.defaults import DEFAULT_FMR
+from tegata._support.sides import Side
 from tegata.errors import DuplicateError, TwinsError
 from tegata.gallery.contents import Contents
 from tegata.gallery.index import Index
@@ -17,7 +18,6 @@ from tegata.gallery.surveys import Request, Survey, survey_ahead
 from tegata.gallery.vault import Vault
 from tegata.pipeline import Decider, Decision, Identification, Pipeline, Probe
 from tegata.pipeline.scoring import score_templates
-from tegata.regions.detection import Side
 
 DUPLICATE_FMR = 1e-5
 """How often an honest enrolment may be refused as someone else's."""

@@ -7,6 +7,7 @@ from typing import cast
 
 from tegata._support.arrays import Floats
 from tegata._support.defaults import HIGHEST_FMR
+from tegata._support.sides import Side
 from tegata.errors import StoreError, TegataError
 from tegata.gallery.contents import MODEL, Contents
 from tegata.gallery.index import Index
@@ -18,7 +19,6 @@ from tegata.matching.protocols import Learns, References, Thresholds
 from tegata.pipeline import Decider, Decision, Identification, Pipeline, Probe
 from tegata.pipeline.decider import check_fmr
 from tegata.pipeline.scoring import score_references
-from tegata.regions.detection import Side
 
 
 class ModelJudge:

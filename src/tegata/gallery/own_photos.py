@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tegata._support.sides import Side
 from tegata.errors import MismatchError
 from tegata.gallery.contents import Contents
 from tegata.gallery.records import NewSample
 from tegata.gallery.shelves import Entry
 from tegata.pipeline.record import Record
-from tegata.regions.detection import Side
 from tegata.regions.palm.slant import side_by_slant
 
 SAME_FMR = 1e-2

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from tegata._support.sides import Side
 from tegata.gallery.events import Event
 from tegata.gallery.tokens import Grant
 
 if TYPE_CHECKING:
     from tegata._support.arrays import Pixels
-    from tegata.regions.detection import Side
 
 
 @dataclass(unsafe_hash=True)  # A frozen one takes three times as long to make, and a list has very many.

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from tegata._support.sides import Side
 from tegata.images import Photo
 from tegata.liveness.following import Follower, View
 from tegata.liveness.guidance import DONE, HOLD, Guidance, retry
 from tegata.liveness.parameters import WATCH
 from tegata.liveness.sameness import accepted, alike
 from tegata.pipeline import Pipeline, Probe
-from tegata.regions.detection import Side
 
 _OTHER_HAND = Guidance("other_hand", "Now show your other palm")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tegata._support.arrays import Flags, Floats, Pixels, Points
+from tegata._support.sides import Side
 from tegata.liveness.guidance import Guidance
 from tegata.liveness.parameters import Demands
 from tegata.networks import Window
-from tegata.regions.detection import Side
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,9 @@
 """What a finder saw in a photo."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from tegata._support.arrays import Floats
-
-Side: TypeAlias = Literal["left", "right"]
+from tegata._support.sides import Side
 
 
 @dataclass(frozen=True, eq=False)

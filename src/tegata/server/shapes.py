@@ -7,10 +7,10 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, W
 from pydantic.json_schema import SkipJsonSchema
 
 from tegata._support.defaults import HIGHEST_FMR
+from tegata._support.sides import Side
 from tegata.access import Role
 from tegata.gallery import Event
 from tegata.gallery.names import MAX_NAME_LENGTH, checked_name
-from tegata.regions.detection import Side
 from tegata.server.limits import LIMITS
 
 

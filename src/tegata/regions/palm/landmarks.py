@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tegata._support.arrays import Floats, Pixels, Points
+from tegata._support.sides import Side
 from tegata.networks import Network, Pyramid, Window, run
 from tegata.networks.table import HAND_LANDMARKS
-from tegata.regions.detection import Side
 from tegata.regions.palm.axes import Axes
 from tegata.regions.palm.parameters import ANCHOR_WEIGHTS, HAND, USUAL_PALM
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from tegata._support.arrays import Pixels
-from tegata.regions.detection import Side
+from tegata._support.sides import Side
 
 _SIDE, _RIM = 64, 4  # pixels
 _CREASE = 1.2  # Pixels: the sigma that keeps the principal lines.
