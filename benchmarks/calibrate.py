@@ -30,6 +30,9 @@ CALIBRATIONS = Path(tegata.__file__).parent / "pipeline/calibrations"
 COPIES = 400
 """Photos of each set that are altered for the proof. No threshold is fitted on them."""
 
+LEAST_PAIRS = 20_000
+"""A set with fewer impostors serves as proof only. It shows no tail to extrapolate."""
+
 VARIANTS = [
     tegata.matching.create_matcher(name, ransac=ransac)
     for name in ("poc", "sift")
@@ -86,9 +89,9 @@ def calibrate(matcher, sets, names, fusions, write):
     scores, curves = [score_impostors(matcher, tuning, names, fusions) for tuning in sets], {}
     for name in names:
         impostors = [each[name] for each in scores]
-        curves[name] = rounded_up(fit_thresholds(impostors, 10.0**EXPONENTS), 5).tolist()
+        curves[name] = rounded_up(fit_on_large(impostors, 10.0**EXPONENTS), 5).tolist()
         without = [
-            fit_thresholds(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(impostors))
+            fit_on_large(impostors[:i] + impostors[i + 1 :], [DEFAULT_FMR]) for i in range(len(impostors))
         ]
         yield matcher.variant, name, *map(accepted, impostors, without)
         for change, alter in ALTERATIONS.items() if (matcher.variant, name) == ("poc", "agreement") else ():
@@ -98,6 +101,10 @@ def calibrate(matcher, sets, names, fusions, write):
     if write:
         write_json(FUSIONS, fusions)
         save_curves(Pipeline(matcher, sets[0].modality), curves)
+
+
+def fit_on_large(impostors, rates):
+    return fit_thresholds([each for each in impostors if len(each) >= LEAST_PAIRS], rates)
 
 
 def accepted(impostor, threshold):
